@@ -1,0 +1,1 @@
+"""The parser, judge, writer and validator, and their memory."""

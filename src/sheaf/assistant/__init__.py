@@ -1,0 +1,1 @@
+"""The chat loop, and the tools that it shares with MCP."""

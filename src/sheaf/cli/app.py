@@ -1,0 +1,49 @@
+"""The `sheaf` command."""
+
+import io
+import os
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+import sheaf
+from sheaf.cli import commands
+from sheaf.cli.session import COULD_NOT_START, WorkspaceOption, complain
+from sheaf.errors import SheafError
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(invoke_without_command=True)(_root)
+    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+        import_module(module.name).register(app)
+    return app
+
+
+def _root(
+    context: typer.Context,
+    workspace: WorkspaceOption = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Turn folders of documents into tables. With no command, open the window."""
+    if version:
+        print(sheaf.__version__)
+        raise typer.Exit
+    if workspace is not None:
+        os.environ["SHEAF_WORKSPACE"] = str(workspace)
+    if context.invoked_subcommand is None:
+        import_module("sheaf.cli.commands.window").open_window()
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Chinese must survive a C locale and a pipe.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        build()(prog_name="sheaf")
+    except SheafError as error:
+        complain(error.message)
+        sys.exit(COULD_NOT_START)

@@ -1,0 +1,1 @@
+"""A deterministic, durable workflow scheduler. It knows nothing of documents or models."""

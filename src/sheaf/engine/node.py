@@ -1,0 +1,106 @@
+"""What a node type implements, and what the engine gives it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
+
+from msgspec import Struct
+from pydantic import BaseModel, ConfigDict
+
+from sheaf.errors import Message
+from sheaf.records.record import Fields, Record, Status
+from sheaf.records.schema import Column, Schema
+from sheaf.records.value import Data
+
+T = TypeVar("T")
+
+
+class NodeConfig(BaseModel):
+    """A node's settings. Its JSON schema makes the window's form."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+C = TypeVar("C", bound=NodeConfig)
+
+
+class Contract(Struct, frozen=True):
+    """What a node needs and gives, known before any item runs."""
+
+    requires: tuple[Column, ...] = ()
+    provides: Schema = Schema()
+    outcomes: tuple[str, ...] = ()  # The keys that its `next` may map.
+    # False for a node with effects, or one that reads tables: it is not reused across runs.
+    reusable: bool = True
+    # A digest of all else that can change the result, such as a template or a model's name.
+    reads: str = ""
+    # "each": one item at a time, in any order. "ordered": groups of items, in input order.
+    # "batch": all items at once. The last two call `run_all`.
+    mode: Literal["each", "ordered", "batch"] = "each"
+    problems: tuple[Message, ...] = ()  # Preflight errors that only the node can find.
+
+
+class Usage(Struct, frozen=True, omit_defaults=True):
+    calls: int = 0
+    tokens: int = 0
+    cost: float = 0.0
+
+
+class Result(Struct, frozen=True, omit_defaults=True):
+    """What one step changes in its record."""
+
+    fields: Fields = {}
+    items: tuple[Fields, ...] | None = None
+    verdict: Status | None = None  # SKIPPED and FAILED end the item's path.
+    reason: Message | None = None
+    outcome: str | None = None
+    parts: tuple[Record, ...] = ()  # The item is several documents: these go on in its place.
+    usage: Usage | None = None
+    trace: Data = None  # For whoever inspects the step, such as an agent's envelope.
+    # False if a passing fault, such as a dead server, shaped it: a later run tries again.
+    reusable: bool = True
+
+
+class Step(Protocol):
+    """One execution of a node."""
+
+    @property
+    def run(self) -> str: ...
+
+    @property
+    def key(self) -> str:
+        """The same whenever this step is attempted again within its run."""
+
+    @property
+    def variables(self) -> Mapping[str, Data]:
+        """The workflow's parameters and the workspace's variables."""
+
+    @property
+    def today(self) -> date:
+        """The reference date, fixed at the run's start."""
+
+    async def compute(self, function: Callable[..., T], *args: Any) -> T:
+        """Call a module-level function in a worker process."""
+
+    def progress(self, page: int, pages: int) -> None: ...
+
+
+class Node(ABC, Generic[C]):
+    """Built once for a run, so it can hold what it read at the run's start."""
+
+    version: ClassVar[int] = 1  # Raise it when the same input would give another result.
+    Config: ClassVar[type[NodeConfig]]
+
+    def __init__(self, config: C) -> None:
+        self.config = config
+
+    @abstractmethod
+    def contract(self, upstream: Schema) -> Contract:
+        """Called once, before any step, with what the nodes upstream provide."""
+
+    async def run(self, record: Record, step: Step) -> Result:
+        raise NotImplementedError
+
+    async def run_all(self, records: Sequence[Record], step: Step) -> Sequence[Result]:
+        return [await self.run(record, step) for record in records]

@@ -1,0 +1,1 @@
+"""Sandboxed rules, scripts and text templates."""

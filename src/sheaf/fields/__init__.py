@@ -1,0 +1,1 @@
+"""From a Document and a template to values with evidence."""

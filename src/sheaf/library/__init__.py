@@ -1,0 +1,1 @@
+"""The files in a workspace: their originals and their parsed documents."""

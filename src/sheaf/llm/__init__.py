@@ -1,0 +1,1 @@
+"""Language models: providers, cascades, structured output and recorded replies."""

@@ -1,0 +1,1 @@
+"""The MCP server: the assistant's tools, offered to other agents."""

@@ -1,0 +1,1 @@
+"""Node types: what binds the engine to documents, models and tables."""

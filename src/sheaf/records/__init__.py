@@ -1,0 +1,1 @@
+"""Records, values and evidence; dates, amounts and identifiers as people write them."""

@@ -1,0 +1,1 @@
+"""Keyword and meaning search, on the device."""

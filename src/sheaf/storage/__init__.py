@@ -1,0 +1,1 @@
+"""The workspace's SQLite file, originals, settings and the vault."""

@@ -1,0 +1,1 @@
+"""Stored tables: rows, history, views, import and export."""
