@@ -1,0 +1,1 @@
+"""From words and rules to lines, blocks and tables."""
