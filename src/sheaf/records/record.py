@@ -26,6 +26,7 @@ class Source(Struct, frozen=True, omit_defaults=True):
     content: str = ""  # SHA-256 of the original; empty if the file could not be opened.
     member: str | None = None  # Its name inside an archive or e-mail.
     pages: tuple[int, int] | None = None  # First and last, when the file holds many documents.
+    revision: int = 0  # Rises when a person corrects the document's text.
 
     @property
     def part(self) -> str | None:

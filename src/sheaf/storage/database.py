@@ -86,6 +86,15 @@ class Database:
                         connection.execute("RELEASE inner")
                 raise
 
+    @contextmanager
+    def unhurried(self) -> Iterator[None]:
+        """Writes inside reach the disk with the next ordinary one. For what can be made again."""
+        self.connection.execute("PRAGMA synchronous = NORMAL")
+        try:
+            yield
+        finally:
+            self.connection.execute("PRAGMA synchronous = FULL")
+
     def revisions(self) -> dict[str, int]:
         """A counter for each topic, which any process's write raises."""
         return dict(self.connection.execute("SELECT topic, revision FROM revisions"))
