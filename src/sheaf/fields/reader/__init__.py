@@ -1,0 +1,1 @@
+"""The built-in reader: one mechanism for every template."""
