@@ -8,12 +8,20 @@ from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
 from msgspec import Struct
 from pydantic import BaseModel, ConfigDict
 
-from sheaf.errors import Message
+from sheaf.errors import Message, SheafError
 from sheaf.records.record import Fields, Record, Status
 from sheaf.records.schema import Column, Schema
 from sheaf.records.value import Data
 
 T = TypeVar("T")
+
+OK = "ok"  # The outcome of a step that names none.
+ERROR = "error"  # Taken, if it is wired, by a step that has failed.
+UNKNOWN = "unknown"  # If it is not wired, the item stops there for review.
+
+
+class StopRun(SheafError):
+    """Raised by a node to pause the whole run, as at a budget. Resuming repeats the step."""
 
 
 class NodeConfig(BaseModel):
@@ -39,6 +47,15 @@ class Contract(Struct, frozen=True):
     # "batch": all items at once. The last two call `run_all`.
     mode: Literal["each", "ordered", "batch"] = "each"
     problems: tuple[Message, ...] = ()  # Preflight errors that only the node can find.
+    warnings: tuple[Message, ...] = ()
+    # The names in its rules and text templates: each must be a field upstream, or a variable.
+    references: tuple[str, ...] = ()
+    documents: bool = False  # It reads the item's file, so the run's inputs must be files.
+    open: bool = False  # It may set fields beyond `provides`.
+    decides: bool = False  # It exists to branch, so its `next` must be a map.
+    # Items that end early with one of these statuses still come here, if all their paths would.
+    collects: tuple[Status, ...] = ()
+    concurrency: int | None = None  # The most items in it at once.
 
 
 class Usage(Struct, frozen=True, omit_defaults=True):
@@ -60,6 +77,9 @@ class Result(Struct, frozen=True, omit_defaults=True):
     trace: Data = None  # For whoever inspects the step, such as an agent's envelope.
     # False if a passing fault, such as a dead server, shaped it: a later run tries again.
     reusable: bool = True
+    # Whether another reference date could change it. None: it could if `step.today` was read.
+    dated: bool | None = None
+    rank: int | None = None  # The row's place in the job's own order, lowest first.
 
 
 class Step(Protocol):
@@ -73,8 +93,29 @@ class Step(Protocol):
         """The same whenever this step is attempted again within its run."""
 
     @property
+    def keys(self) -> Sequence[str]:
+        """One for each record of `run_all`: names its run, item and node, whatever its values."""
+
+    @property
+    def table(self) -> str:
+        """The run's table: the one asked for, else the workflow's name."""
+
+    @property
+    def schema(self) -> Schema:
+        """What the nodes upstream provide."""
+
+    @property
+    def allowed_hosts(self) -> frozenset[str]: ...
+
+    @property
     def variables(self) -> Mapping[str, Data]:
-        """The workflow's parameters and the workspace's variables."""
+        """The workflow's parameters and the workspace's variables.
+
+        The step depends on those that it looks up, and on no others.
+        """
+
+    def names(self, record: Record) -> Mapping[str, Any]:
+        """What rules and text templates see: typed fields, variables, `items`, `file`, `today`."""
 
     @property
     def today(self) -> date:
@@ -91,6 +132,10 @@ class Node(ABC, Generic[C]):
 
     version: ClassVar[int] = 1  # Raise it when the same input would give another result.
     Config: ClassVar[type[NodeConfig]]
+    # Settings, at any depth, that it evaluates itself for each item. In all the others,
+    # `{{ parameter }}` is filled in before the node is built.
+    rendered: ClassVar[tuple[str, ...]] = ()
+    label: ClassVar[Message | None] = None  # Its name in the window's palette.
 
     def __init__(self, config: C) -> None:
         self.config = config

@@ -1,0 +1,119 @@
+"""Text with `{{ name }}` in it.
+
+Plain substitutions are rules, so that sums are exact. Filters and `{% %}` blocks are MiniJinja's.
+A value is never read again as a template.
+"""
+
+import re
+from collections.abc import Callable
+from datetime import date
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+from sheaf.errors import SheafError
+from sheaf.expressions.operations import text as as_text
+from sheaf.expressions.rule import Names, Rule
+
+if TYPE_CHECKING:
+    from minijinja import Environment
+
+FUEL = 1_000_000  # MiniJinja instructions: a fraction of a second.
+_JINJA_GLOBALS = {"range", "dict", "namespace", "loop"}
+_JINJA_ONLY = re.compile(r"\{[%#]|\{\{-|-\}\}")
+
+
+class TextTemplate:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._pieces = _pieces(text)
+        self.rule: Rule | None = None  # Set if the text is one substitution and nothing else.
+        self.numbers: tuple[str, ...] = ()
+        if self._pieces is None:
+            found = self._jinja(lambda jinja: _references(jinja, text))
+            self.references: tuple[str, ...] = tuple(sorted(found - _JINJA_GLOBALS))
+            return
+        rules = [piece for piece in self._pieces if isinstance(piece, Rule)]
+        self.references = tuple(dict.fromkeys(name for rule in rules for name in rule.references))
+        self.numbers = tuple(name for rule in rules for name in rule.numbers)
+        if len(self._pieces) == len(rules) == 1:
+            self.rule = rules[0]
+
+    def value(self, names: Names) -> Any:
+        """As `render`, but a lone `{{ total }}` stays a number, a date or a list."""
+        return self.render(names) if self.rule is None else self.rule.evaluate(names)
+
+    def render(self, names: Names, escape: Callable[[str], str] = str) -> str:
+        """`escape` is applied to each substituted value. A missing one is empty."""
+        if self._pieces is not None:
+            return "".join(
+                [
+                    piece if isinstance(piece, str) else escape(as_text(piece.evaluate(names)))
+                    for piece in self._pieces
+                ]
+            )
+        exact: dict[float, Decimal] = {}
+        context = {name: _for_jinja(names.get(name), exact) for name in self.references}
+
+        def finish(value: Any) -> str:
+            if isinstance(value, float):
+                value = exact.get(value, Decimal(f"{value:.15g}"))
+            return escape(as_text(value))
+
+        def render(jinja: "Environment") -> str:
+            jinja.finalizer = finish
+            present = {name: value for name, value in context.items() if value is not None}
+            return jinja.render_str(self.text, **present)
+
+        return str(self._jinja(render))
+
+    def _jinja(self, use: Callable[["Environment"], Any]) -> Any:
+        from minijinja import Environment, TemplateError
+
+        try:
+            return use(
+                Environment(fuel=FUEL, undefined_behavior="chainable", keep_trailing_newline=True)
+            )
+        except TemplateError as error:
+            cause = error.detail or error.message
+            raise SheafError(
+                "template.text",
+                f"The text `{self.text[:200]}` cannot be filled in: {cause}."
+                " Write each value as {{ name }}.",
+                f"无法填充文本 `{self.text[:200]}`（{cause}）。请把每个值写成 {{{{ 名称 }}}}。",
+            ) from None
+
+
+def _references(jinja: "Environment", text: str) -> set[str]:
+    jinja.add_template("text", text)  # Reports bad syntax, which listing the names does not.
+    return jinja.undeclared_variables_in_template("text")
+
+
+def _pieces(text: str) -> list[str | Rule] | None:
+    if _JINJA_ONLY.search(text):
+        return None
+    first, *rest = text.split("{{")
+    pieces: list[str | Rule] = [first]
+    for piece in rest:
+        expression, closed, after = piece.partition("}}")
+        if not closed:
+            return None
+        try:
+            pieces += [Rule(expression), after]
+        except SheafError:
+            return None
+    return [piece for piece in pieces if piece]
+
+
+def _for_jinja(value: Any, exact: dict[float, Decimal]) -> Any:
+    """MiniJinja computes with floats; `exact` brings back "226.00" when one is printed."""
+    match value:
+        case Decimal():
+            exact.setdefault(float(value), value)
+            return float(value)
+        case date():
+            return value.isoformat()
+        case list() | tuple():
+            return [_for_jinja(entry, exact) for entry in value]
+        case dict():
+            return {key: _for_jinja(entry, exact) for key, entry in value.items()}
+    return value
