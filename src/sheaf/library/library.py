@@ -1,14 +1,13 @@
 """Take files into a workspace, and read each content once."""
 
 import asyncio
+import hashlib
 import os
 import stat
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-from msgspec.structs import replace
 
 from sheaf.documents.model import Document
 from sheaf.errors import NotADocumentError, SheafError
@@ -46,8 +45,6 @@ class Library:
 
     def take_bytes(self, name: str, data: bytes, origin: str | None = None) -> list[Record]:
         """A file with no path. Another upload of the same name never replaces it."""
-        import hashlib
-
         name = tree_name(readable(name))
         _check_size(len(data), name)
         origin = origin or f"upload:{hashlib.sha256(data).hexdigest()}:{name}"
@@ -117,14 +114,7 @@ def _members(data: bytes, name: str) -> Iterator["Member"]:
 
 
 def _part(document: Document, source: Source) -> Document:
-    if source.pages is None:
-        return document
-    first, last = source.pages
-    return replace(
-        document,
-        pages=document.pages[first - 1 : last],
-        codes=tuple(code for code in document.codes if first <= code.page <= last),
-    )
+    return document if source.pages is None else document.part(*source.pages)
 
 
 def _read(found: Found) -> bytes:

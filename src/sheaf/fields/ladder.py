@@ -1,0 +1,52 @@
+"""Read a document's fields: exact data, then a learned layout, then the built-in reader."""
+
+from datetime import date
+
+from msgspec.structs import replace
+
+from sheaf.documents.model import Document
+from sheaf.fields.checks import apply_checks
+from sheaf.fields.exact.merge import compared, exact_record
+from sheaf.fields.ground import same
+from sheaf.fields.learning.layout import Snapshot, read_layout, recognise
+from sheaf.fields.reader.read import read_fields
+from sheaf.fields.template import Template
+from sheaf.records.record import Fields, Record
+
+VERSION = 1  # Raise it when the same document and template would give other values.
+
+
+def climb(document: Document, template: Template, layouts: Snapshot, today: date) -> Record:
+    # The reader goes first and alone, so that the higher rungs have something to be checked by.
+    read = read_fields(document, template, today=today, wordings=layouts.wordings)
+    exact = exact_record(document, template)
+    layout = recognise(layouts.layouts, document)
+    if read.verdict is not None:
+        if layout is None and not exact.fields:
+            return read
+        read = _read_anyway(document, template, layouts, today, {})
+    known: Fields = {}
+    if layout is not None:
+        known = read_layout(layout, document, template, read.fields)
+    if exact.fields:
+        known |= compared(exact.fields, read.fields | known, document)
+    if any(_overturns(name, known, read.fields) for name in known):
+        # What the reader gave to the wrong field may belong to another.
+        again = _read_anyway(document, template, layouts, today, known)
+        taught = layout.lessons if layout is not None else {}
+        kept = {name: value for name, value in read.fields.items() if name in taught}
+        read = replace(again, fields=again.fields | kept)
+    return apply_checks(Record(read.fields | known, exact.items or read.items), template)
+
+
+def _overturns(name: str, known: Fields, read: Fields) -> bool:
+    return name not in read or not same(known[name].kind, known[name].data, read[name].data)
+
+
+def _read_anyway(
+    document: Document, template: Template, layouts: Snapshot, today: date, known: Fields
+) -> Record:
+    """A known layout or exact data shows that the document is of the template's kind."""
+    return read_fields(
+        document, template, today=today, known=known, wordings=layouts.wordings, set_aside=False
+    )

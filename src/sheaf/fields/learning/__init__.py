@@ -1,0 +1,1 @@
+"""Layouts learned from corrections."""
