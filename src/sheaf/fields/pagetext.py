@@ -7,11 +7,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 
-from msgspec.structs import replace
-
 from sheaf.documents.model import Page
 from sheaf.fields.spellings import Reading, readings
-from sheaf.records.value import Box, Evidence, Method
+from sheaf.records.value import Evidence, Method
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
@@ -75,8 +73,4 @@ class PageText:
             )
             for line in range(self.line_at(start), self.line_at(end - 1) + 1)
         ]
-        first, text = parts[0], self.text[start:end]
-        if first.span is not None:
-            return replace(first, text=text, span=(first.span[0], first.span[0] + len(text)))
-        x0s, tops, x1s, bottoms = zip(*(part.box for part in parts if part.box), strict=True)
-        return replace(first, text=text, box=Box(min(x0s), min(tops), max(x1s), max(bottoms)))
+        return Evidence.joined(parts)

@@ -1,11 +1,13 @@
 """A value, and where it came from."""
 
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sheaf.errors import Message
 
@@ -53,6 +55,15 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
     span: tuple[int, int] | None = None
     path: str | None = None
     sources: tuple[str, ...] = ()  # The fields that a derived value came from.
+
+    @staticmethod
+    def joined(parts: "Sequence[Evidence]") -> "Evidence":
+        """One citation for a value that runs over several lines of a page."""
+        first, text = parts[0], "\n".join(part.text for part in parts)
+        if first.span is not None:
+            return replace(first, text=text, span=(first.span[0], first.span[0] + len(text)))
+        x0s, tops, x1s, bottoms = zip(*(part.box for part in parts if part.box), strict=True)
+        return replace(first, text=text, box=Box(min(x0s), min(tops), max(x1s), max(bottoms)))
 
 
 class Alternative(Struct, frozen=True, omit_defaults=True):

@@ -17,9 +17,7 @@ from sheaf.records.value import Alternative, Kind, Value
 
 def exact_record(document: Document, template: Template) -> Record:
     """What the file states exactly, under the template's names."""
-    sources = (
-        read_exact(document) if document.attachments or document.entries or document.codes else []
-    )
+    sources = read_exact(document)
     fields: Fields = {}
     for source in sources:
         for name, value in _renamed(source.fields, template.fields).items():

@@ -1,0 +1,117 @@
+"""`sheaf.Workspace`."""
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from sheaf.nodes.services import Services
+from sheaf.records.value import Data
+from sheaf.storage.places import default_workspace
+
+if TYPE_CHECKING:
+    from sheaf.library.files import File
+    from sheaf.workspace.agents import Agents
+    from sheaf.workspace.documents import Documents
+    from sheaf.workspace.models import Models
+    from sheaf.workspace.runs import Run, Runs
+    from sheaf.workspace.tables import Tables
+    from sheaf.workspace.templates import Templates
+    from sheaf.workspace.workflows import Workflows
+
+PathLike = str | os.PathLike[str]
+
+
+class Workspace:
+    """A folder that holds documents, tables, workflows and runs. It is made if it is missing.
+
+    Each area is built when first used, so that a command pays only for what it needs.
+    """
+
+    def __init__(self, folder: PathLike | None = None) -> None:
+        self.folder = (
+            (default_workspace() if folder is None else Path(folder)).expanduser().absolute()
+        )
+        self.services = Services(self.folder)
+        self.settings = self.services.settings
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Runs that are still going are paused, and can be resumed."""
+        for name in ("runs", "documents"):
+            if name in vars(self):
+                vars(self)[name].close()
+        self.services.close()
+
+    def run(
+        self,
+        flow: PathLike | Mapping[str, Any],
+        paths: PathLike | Iterable[PathLike] = (),
+        *,
+        params: Mapping[str, Data] | None = None,
+        **options: Any,
+    ) -> "Run":
+        """Run a job to its end. `runs.start` takes the same options and returns at once."""
+        run = self.runs.start(flow, _several(paths), params=params, **options)
+        try:
+            run.wait()
+        except KeyboardInterrupt:
+            run.pause()
+            raise
+        return run
+
+    def add(self, paths: PathLike | Iterable[PathLike]) -> "list[File]":
+        """Add documents to the workspace and to its search index."""
+        return self.documents.add(_several(paths))
+
+    @cached_property
+    def documents(self) -> "Documents":
+        from sheaf.workspace.documents import Documents
+
+        return Documents(self)
+
+    @cached_property
+    def templates(self) -> "Templates":
+        from sheaf.workspace.templates import Templates
+
+        return Templates(self)
+
+    @cached_property
+    def tables(self) -> "Tables":
+        from sheaf.workspace.tables import Tables
+
+        return Tables(self)
+
+    @cached_property
+    def workflows(self) -> "Workflows":
+        from sheaf.workspace.workflows import Workflows
+
+        return Workflows(self.services)
+
+    @cached_property
+    def runs(self) -> "Runs":
+        from sheaf.workspace.runs import Runs
+
+        return Runs(self.services)
+
+    @cached_property
+    def agents(self) -> "Agents":
+        from sheaf.workspace.agents import Agents
+
+        return Agents(self)
+
+    @cached_property
+    def models(self) -> "Models":
+        from sheaf.workspace.models import Models
+
+        return Models(self.services)
+
+
+def _several(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
