@@ -22,7 +22,7 @@ Mark = Literal[".", ","]
 
 
 class AmountMatch(NamedTuple):
-    """`other` is the second reading of 1.234 or 1,234; `decimal` is the mark that 1.234,5 proves."""
+    """`other` is the second reading of 1.234; `decimal` is the mark that 1.234,5 proves."""
 
     start: int
     end: int
@@ -36,16 +36,20 @@ class AmountMatch(NamedTuple):
 
 
 _SCALES = ENGLISH_SCALES | {
-    **{
-        "千": 10**3,
-        "万": 10**4,
-        "萬": 10**4,
-        "百万": 10**6,
-        "千万": 10**7,
-        "亿": 10**8,
-        "億": 10**8,
-    },
-    **{"k": 10**3, "w": 10**4, "m": 10**6, "mm": 10**6, "mn": 10**6, "mio": 10**6, "bn": 10**9},
+    "千": 10**3,
+    "万": 10**4,
+    "萬": 10**4,
+    "百万": 10**6,
+    "千万": 10**7,
+    "亿": 10**8,
+    "億": 10**8,
+    "k": 10**3,
+    "w": 10**4,
+    "m": 10**6,
+    "mm": 10**6,
+    "mn": 10**6,
+    "mio": 10**6,
+    "bn": 10**9,
 }
 _NEEDS_CURRENCY = ("m", "mm", "w")  # Or they are metres and watts.
 _LOOK_BEHIND = 10  # Characters: enough for a bracket, a sign and a currency's code.
@@ -77,14 +81,17 @@ _SOURCES = {
     ),
     "chinese": (
         r"(?P<minus>\(负数\)|负数?|\(負數\))? ?(?P<symbol>人民币|人民幣|美元|港币|欧元)? ?"
-        rf"(?:(?P<whole>(?:{CHINESE_NUMERAL} ?){{1,32}})(?P<unit>[美欧港日]?[元圆圓]|英镑)|(?=.[角分]))"
-        rf" ?零?(?:(?P<jiao>{CHINESE_NUMERAL}) ?角)? ?零?(?:(?P<fen>{CHINESE_NUMERAL}) ?分)? ?[整正]?"
+        rf"(?:(?P<whole>(?:{CHINESE_NUMERAL} ?){{1,32}})"
+        r"(?P<unit>[美欧港日]?[元圆圓]|英镑)|(?=.[角分]))"
+        rf" ?零?(?:(?P<jiao>{CHINESE_NUMERAL}) ?角)?"
+        rf" ?零?(?:(?P<fen>{CHINESE_NUMERAL}) ?分)? ?[整正]?"
     ),
     "english": (
         rf"(?i:\b(?P<whole>{ENGLISH_SMALL}(?:(?:[\s,-]+(?:and\s+)?)?{ENGLISH_WORD}s?){{0,24}})\b)"
         rf"(?:\s+(?P<symbol>{CURRENCY}|(?i:pounds)))?"
         r"(?i:,?\s+and\s+(?:(?P<hundredths>\d\d?|no)/100|(?:cents|sen|paise)\s+(?P<late>"
-        rf"{ENGLISH_SMALL}(?:[ -]{ENGLISH_SMALL})?)\b|(?P<cents>{ENGLISH_SMALL}(?:[ -]{ENGLISH_SMALL})?)"
+        rf"{ENGLISH_SMALL}(?:[ -]{ENGLISH_SMALL})?)\b"
+        rf"|(?P<cents>{ENGLISH_SMALL}(?:[ -]{ENGLISH_SMALL})?)"
         r"\s+(?:cents?|pence|sen|paise)))?"
         rf"(?:\s+(?P<last>{CURRENCY}))?(?i:(?P<only>\s+only))?"
     ),

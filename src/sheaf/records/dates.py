@@ -48,18 +48,21 @@ _YEAR = r"(?:19|2[01])\d\d"
 _DAY = rf"(?:\d{{1,2}}(?: ?(?:st|nd|rd|th|er|ste|de|[º°]))?|(?<![a-z]){ENGLISH_ORDINAL})"
 _HAN = "[零〇○ΟОOo0一二三四五六七八九十廿卅壹贰貳叁參肆伍陆陸柒捌玖拾元正]"
 _SOURCES = {
-    "year_first": rf"(?<!\d)(?P<y>{_YEAR}) ?(?P<s>[-/.]) ?(?P<m>\d\d?) ?(?P=s) ?(?P<d>\d\d?){_END}",
+    "year_first": (
+        rf"(?<!\d)(?P<y>{_YEAR}) ?(?P<s>[-/.]) ?(?P<m>\d\d?) ?(?P=s) ?(?P<d>\d\d?){_END}"
+    ),
     "year_last": (
         r"(?<!\d)(?<!\d[/.])(?P<a>\d\d?) ?(?P<s>[-/.]) ?(?P<b>\d\d?) ?(?P=s)"
         rf"(?P<y> ?{_YEAR}|\d\d(?![/.,]\d)(?!-\d+(?![\d/.]))){_END}"
     ),
     "chinese": (
-        rf"(?P<era>民[国國]\s*)?(?<!\d)(?P<y>\d{{2,4}}|(?:\d ){{3}}\d|(?:{_HAN} ?){{4}})[\s_]*[年년]"
+        r"(?P<era>民[国國]\s*)?(?<!\d)"
+        rf"(?P<y>\d{{2,4}}|(?:\d ){{3}}\d|(?:{_HAN} ?){{4}})[\s_]*[年년]"
         rf"[\s_]*(?P<m>\d ?\d?|{_HAN}{{1,3}})[\s_]*[月월]"
         rf"[\s_]*(?P<d>\d \d(?= ?日)|\d\d?|{_HAN}{{1,4}})(?:[\s_]*[日号號일]|{_END})"
     ),
     "day_month": (
-        rf"(?<!\d)(?P<d>{_DAY})[\s_]*(?:day\s*)?(?:of|de)?[-/.,\s_]*(?P<m>{MONTH})\.?"
+        rf"(?<![\d'])(?P<d>{_DAY})[\s_]*(?:day\s*)?(?:of|de)?[-/.,\s_]*(?P<m>{MONTH})\.?"
         r"[-/,\s_]*(?:del?|of|in the year(?: of)?|a\.d\.)?[,\s]*"
         rf"(?P<y>{_YEAR}|'?\d\d(?![:.,]\d)(?!,? ?{_YEAR})){_END}"
     ),
@@ -71,9 +74,9 @@ _SOURCES = {
     "compact": rf"(?<![\d.])(?P<y>{_YEAR})( ?)(?P<m>\d\d)\2(?P<d>\d\d)(?![\d]|[.,]\d)",
     "month_name": rf"(?:{MONTH})",
     "trimmings": (
-        r"(?:[\s,.()\[\]:T]|\d\d?[:时h]\d\d(?:[:分]\d\d(?:\.\d+)?)?[分秒]?|[ap]\.?m|uhr|utc|gmt|z"
+        r"(?:[\s,.()\[\]:]|\d\d?[:时h]\d\d(?:[:分]\d\d(?:\.\d+)?)?[分秒]?|[ap]\.?m|uhr|utc|gmt|z"
         r"|[+-]\d\d:?\d\d|(?:星期|周|週)[一二三四五六日天]|the|this|le|den|am|el|at|on"
-        r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?)*+"
+        r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?|T)*+"
     ),
 }
 _NUMERIC = re.compile(r"\d ?[-/.] ?\d\d? ?[-/.]")
@@ -169,9 +172,8 @@ def _year_last(match: re.Match[str], order: Order | None, compact: bool) -> Date
 
 
 def _number(text: str) -> int:
-    if digits := re.search(r"\d+$|^\d+(?=\D*$)", text.replace(" ", "")):
-        if text.isascii() or not re.search(_HAN.replace("0", ""), text):
-            return int(digits[0])
+    if digits := re.fullmatch(r"\D*?(\d+)[a-zA-Zº°]*", text.replace(" ", ""), re.ASCII):
+        return int(digits[1])
     if text.isascii():
         return english_number(text)
     spelled = text.replace(" ", "").replace("廿", "二十").replace("卅", "三十")

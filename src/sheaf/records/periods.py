@@ -40,9 +40,11 @@ _YEAR = r"(?:19[5-9]\d|20\d\d)"
 _SEASONS = {"spring": 3, "summer": 6, "fall": 9, "autumn": 9, "winter": 12}
 _SOURCES = {
     "point": (
-        rf"(?<!\d)(?:(?P<y1>{_YEAR}) ?(?:年 ?(?P<m0>\d\d?) ?月?|[./-] ?(?P<m1>1[0-2]|0?[1-9])月?)(?!\d|/{_YEAR})"
+        rf"(?<!\d)(?:(?P<y1>{_YEAR}) ?"
+        rf"(?:年 ?(?P<m0>\d\d?) ?月?|[./-] ?(?P<m1>1[0-2]|0?[1-9])月?)(?!\d|/{_YEAR})"
         rf"|(?P<m2>1[0-2]|0?[1-9]) ?[./-] ?(?P<y2>{_YEAR})(?!\d)"
-        rf"|(?P<m3>{MONTH}|{'|'.join(_SEASONS)})[.,]* ?[-/]?(?P<y3>{_YEAR}|'\d\d|\d\d(?!,? ?\d))(?!\d)"
+        rf"|(?P<m3>{MONTH}|{'|'.join(_SEASONS)})[.,]* ?[-/]?"
+        rf"(?P<y3>{_YEAR}|'\d\d|\d\d(?!,? ?\d))(?!\d)"
         rf"|(?P<y4>{_YEAR})(?P<m4>0[1-9]|1[0-2])?(?!\d) ?年?)"
     ),
     "link": r"\s*(?:起|开始)?\s*(?:[-~〜→>_一]+|至|到|to|until|till|through|thru|bis|à|tot)?\s*",
@@ -51,9 +53,11 @@ _SOURCES = {
         r"(?:[至迄]\s*今|今|[至到]?(?:现在|目前)|在职|present|current(?:ly)?|now|today|date|ongoing|heute)"
     ),
     "term": (
-        rf"(?:(?<![\d.,])(?P<n>\d{{1,3}}(?:\.5)?|(?<![a-z]){ENGLISH_SMALL}(?:[ -]{ENGLISH_WORD}){{0,3}}"
-        rf"|(?<!{CHINESE_NUMERAL})[一二两三四五六七八九十壹贰叁肆伍陆柒捌玖拾]{{1,3}}|半)\)?"
-        rf" ?(?:\((?:\d{{1,3}}|[a-z -]+|{CHINESE_NUMERAL}+)\))?[ -]*(?:(?:calendar|consecutive|full|contract) )?"
+        rf"(?:(?<![\d.,])(?P<n>\d{{1,3}}(?:\.5)?"
+        rf"|(?<![a-z]){ENGLISH_SMALL}(?:[ -]{ENGLISH_WORD}){{0,3}}"
+        rf"|(?<![百千万〇]){CHINESE_NUMERAL}{{1,3}}|半)\)?"
+        rf" ?(?:\((?:\d{{1,3}}|[a-z -]+|{CHINESE_NUMERAL}+)\))?[ -]*"
+        r"(?:(?:calendar|consecutive|full|contract) )?"
         r"(?P<unit>years?|yrs?\b|months?|weeks?|days?|周?年半?|个月|個月|周|个?(?:自然|日历)?[天日]))"
     ),
 }
