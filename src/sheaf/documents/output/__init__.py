@@ -1,0 +1,1 @@
+"""A parsed document as JSON, as Markdown, as sheets, and drawn over its pages."""

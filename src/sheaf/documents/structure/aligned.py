@@ -1,0 +1,183 @@
+"""Tables that only alignment holds together, with few rules or none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from sheaf.documents.structure import lookalikes
+from sheaf.documents.structure.columns import Columns
+from sheaf.documents.structure.draft import Draft, Slot
+from sheaf.documents.structure.edges import Edge, between, ruled_across
+from sheaf.documents.structure.entries import Body, Placed
+from sheaf.documents.structure.headers import header_depth, header_slots
+from sheaf.documents.structure.phrases import Phrase, Row, box_of, flat, phrases_to_rows
+from sheaf.documents.structure.regions import Region, seeds
+from sheaf.documents.structure.tolerances import Tolerances
+from sheaf.records.value import Box
+
+DEEPEST_SPLIT = 4  # Times that a page is parted into columns in search of a table.
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """All that is on a page besides its text."""
+
+    floors: Sequence[Edge]
+    walls: Sequence[Edge]
+    figures: Sequence[Box]
+
+
+def aligned_tables(
+    phrases: Sequence[Phrase],
+    drawing: Drawing,
+    tolerances: Tolerances,
+    *,
+    framed: bool = False,
+    depth: int = 0,
+) -> tuple[list[Draft], list[Phrase]]:
+    """The tables, and the phrases that are in none."""
+    rows = phrases_to_rows(phrases, tolerances)
+    tables: list[Draft] = []
+    taken: set[int] = set()
+    tried: set[int] = set()
+    for seed in seeds(rows):
+        if seed in taken or seed in tried:
+            continue
+        start = max((index + 1 for index in taken if index < seed), default=0)
+        stop = min((index for index in taken if index > seed), default=len(rows))
+        region = Region(rows, seed, drawing.floors, framed, tolerances)
+        region.grow(range(start, stop))
+        found = range(region.first, region.last + 1)
+        tried.update(found)
+        part = rows[found.start : found.stop]
+        if len(part) < 2:
+            continue
+        x = lookalikes.page_gutter(part, region.columns, drawing.floors)
+        if x is not None and depth < DEEPEST_SPLIT:
+            return _side_by_side(rows, found, x, taken, tables, drawing, tolerances, depth + 1)
+        draft = rows_to_draft(part, drawing, tolerances)
+        if draft is not None and lookalikes.is_table(draft, drawing.floors, drawing.figures):
+            tables.append(draft)
+            taken.update(found)
+    return tables, flat(row for index, row in enumerate(rows) if index not in taken)
+
+
+def _side_by_side(
+    rows: list[Row],
+    found: range,
+    x: float,
+    taken: set[int],
+    tables: list[Draft],
+    drawing: Drawing,
+    tolerances: Tolerances,
+    depth: int,
+) -> tuple[list[Draft], list[Phrase]]:
+    """Search each side of a page's gutter alone, as far as it runs, and then above and below."""
+
+    def clear(index: int) -> bool:
+        return 0 <= index < len(rows) and not any(p.x0 < x < p.x1 for p in rows[index])
+
+    start, stop = found.start, found.stop
+    while clear(start - 1):
+        start -= 1
+    while clear(stop):
+        stop += 1
+    rows = [[] if index in taken else row for index, row in enumerate(rows)]
+    beside = flat(rows[start:stop])
+    rest: list[Phrase] = []
+    sides = [p for p in beside if p.x < x], [p for p in beside if p.x >= x]
+    for phrases in (*sides, flat(rows[:start]), flat(rows[stop:])):
+        more, left = aligned_tables(phrases, drawing, tolerances, depth=depth)
+        tables += more
+        rest += left
+    return tables, rest
+
+
+def rows_to_draft(rows: list[Row], drawing: Drawing, tolerances: Tolerances) -> Draft | None:
+    depth = header_depth(rows, drawing.floors)
+    head, body = rows[:depth], rows[depth:]
+    columns = Columns([row for row in body if len(row) > 1])
+    parted = [columns.parted(row, tolerances) if len(row) > 1 else row for row in body]
+    if sum(map(len, parted)) > sum(map(len, body)):
+        body, columns = parted, Columns([row for row in parted if len(row) > 1])
+    head = [columns.parted(row, tolerances) for row in head]
+    if head:
+        head[-1] = columns.parted(head[-1], tolerances, eager=len(head[-1]) < len(columns) - 1)
+        for row in head[max(range(depth), key=lambda index: (len(head[index]), index)) :]:
+            columns.add(row)
+    columns.settle()
+    if len(columns) < 2 or not body:
+        return None
+    box = box_of(flat(rows))
+    slots = header_slots(head, columns, drawing.floors, drawing.walls)
+    levels = max((slot.row_end for slot in slots), default=0)
+    groups = _entries(body, columns, drawing.floors, box)
+    for index, group in enumerate(groups, levels):
+        slots += _row_slots(index, group, columns)
+    xs = [box.x0, *columns.gutters(), box.x1]
+    return Draft(xs, _row_lines(slots, box), tiled(slots, len(columns)), levels)
+
+
+def _column(phrase: Phrase, columns: Columns) -> int:
+    first, end = columns.span(phrase)
+    return first if end - first > 1 and not phrase.figure else columns.nearest(phrase)
+
+
+def _entries(rows: list[Row], columns: Columns, floors: Sequence[Edge], box: Box) -> list[Row]:
+    """The phrases of each row of the table."""
+    lines: list[Placed] = [{_column(p, columns): p for p in reversed(row)} for row in rows]
+    body = Body(lines)
+    ruled = [False] + [
+        bool(between(floors, above, below)) and ruled_across(floors, above, below, box.x0, box.x1)
+        for above, below in pairwise(body.ys)
+    ]
+    starts = body.starts(ruled)
+    bands = [0, *(index for index, rule in enumerate(ruled) if rule)]
+    if len(bands) > 2:
+        crowded = [(a, b) for a, b in pairwise([*bands, len(rows)]) if body.valued(a, b) > 1]
+        if 3 * len(crowded) < len(bands) and (body.figures or len(bands) > 3):
+            # Rules part the rows, so whatever lies between two of them is one row.
+            starts = sorted({*bands, *(s for s in starts for a, b in crowded if a < s < b)})
+    return [flat(rows[start:stop]) for start, stop in pairwise([*starts, len(rows)])]
+
+
+def _row_slots(row: int, phrases: Row, columns: Columns) -> list[Slot]:
+    slots: dict[int, Slot] = {}
+    for phrase in phrases:
+        col = _column(phrase, columns)
+        slot = slots.setdefault(col, Slot(row, col, row + 1, col + 1, []))
+        slot.phrases.append(phrase)
+        if not phrase.figure:
+            slot.col_end = max(slot.col_end, columns.span(phrase)[1])
+    ordered = [slots[col] for col in sorted(slots)]
+    for slot, following in pairwise(ordered):
+        slot.col_end = min(slot.col_end, following.col)
+    return ordered
+
+
+def _row_lines(slots: list[Slot], box: Box) -> list[float]:
+    count = max(slot.row_end for slot in slots)
+    tops, bottoms = [box.bottom] * (count + 1), [box.top] * (count + 1)
+    for slot in slots:
+        for phrase in slot.phrases:
+            tops[slot.row] = min(tops[slot.row], phrase.top)
+            bottoms[slot.row_end] = max(bottoms[slot.row_end], phrase.bottom)
+    inner = [(top + bottom) / 2 for top, bottom in zip(tops[1:-1], bottoms[1:-1], strict=True)]
+    return sorted([box.top, *inner, box.bottom])
+
+
+def tiled(slots: list[Slot], width: int) -> list[Slot]:
+    """The slots, with blank ones wherever there is none, in reading order."""
+    used = {
+        (row, col)
+        for slot in slots
+        for row in range(slot.row, slot.row_end)
+        for col in range(slot.col, slot.col_end)
+    }
+    blank = [
+        Slot(row, col, row + 1, col + 1, [])
+        for row in range(max(slot.row_end for slot in slots))
+        for col in range(width)
+        if (row, col) not in used
+    ]
+    return sorted(slots + blank, key=lambda slot: (slot.row, slot.col))

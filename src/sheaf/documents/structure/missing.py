@@ -1,0 +1,162 @@
+"""The edges that a partly ruled table leaves to the eye."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from sheaf.documents.structure import cues
+from sheaf.documents.structure.columns import Columns
+from sheaf.documents.structure.draft import Draft, Slot, is_entry, is_value
+from sheaf.documents.structure.edges import Edge
+from sheaf.documents.structure.entries import Body, Placed
+from sheaf.documents.structure.phrases import Phrase, Row, flat, phrases_to_rows
+from sheaf.documents.structure.tolerances import Tolerances
+
+STRAYS = 0.1  # Share of a cell's lines that may cross a missing wall, as subheadings do.
+SHARED_WALLS = 0.75  # Share of the table's walls that a row without any must respect.
+
+
+def stopped_walls(draft: Draft, tolerances: Tolerances) -> Iterator[Edge]:
+    """Walls drawn in some rows only, where the text of other rows keeps to them all the same."""
+    for slot in draft.slots:
+        if slot.col_end - slot.col < 2 or len(slot.phrases) < 2:
+            continue
+        rows = phrases_to_rows(slot.phrases, tolerances)
+        if len(rows) == len(slot.phrases) or all(len(p.text) == 1 for p in slot.phrases):
+            continue
+        if _labelled(slot.phrases) or 4 * (len(slot.phrases) - len(rows)) < len(rows):
+            continue
+        inner = draft.xs[slot.col + 1 : slot.col_end]
+        clear = [
+            x for x in inner if sum(p.x0 < x < p.x1 for p in slot.phrases) <= STRAYS * len(rows)
+        ]
+        if len(clear) >= SHARED_WALLS * len(inner):
+            yield from (Edge(x, draft.ys[slot.row], draft.ys[slot.row_end]) for x in clear)
+
+
+def _labelled(phrases: Sequence[Phrase]) -> bool:
+    return 3 * sum(1 for phrase in phrases if cues.LABEL.match(phrase.text)) >= len(phrases)
+
+
+def hidden_columns(
+    draft: Draft, tolerances: Tolerances
+) -> Iterator[tuple[list[Slot], list[Row], Columns]]:
+    """Each stack of cells that holds several columns, with its rows that show them."""
+    stacks: dict[tuple[int, int], list[Slot]] = {}
+    for slot in draft.slots:
+        if slot.phrases:
+            stacks.setdefault((slot.col, slot.col_end), []).append(slot)
+    for (col, col_end), stack in stacks.items():
+        if sum(len(slot.phrases) - 1 for slot in stack) < 3:
+            continue
+        rows = [row for slot in stack for row in phrases_to_rows(slot.phrases, tolerances)]
+        split = [row for row in rows if len(row) > 1 and not _labelled(row)]
+        if len(split) < 2 or 5 * len(split) < 2 * len(rows):
+            continue
+        columns = Columns(split)
+        columns.settle()
+        filled = sum(2 * len(members) > len(split) for members in columns.members)
+        figures = sum(any(map(is_entry, row[1:])) for row in split)
+        headed = not any(map(is_value, split[0])) or col_end - col == len(draft.xs) - 1
+        if filled > 1 and 2 * figures >= len(split) and filled + len(split) > 4 + (not headed):
+            yield stack, split, columns
+
+
+def column_walls(
+    draft: Draft, stack: list[Slot], split: list[Row], columns: Columns
+) -> tuple[list[Edge], list[Edge]]:
+    """The floors and walls that part such a stack. A heading above its first row spans it."""
+    floors, walls = [], []
+    first = split[0][0]
+    for slot in stack:
+        x0, top, x1, bottom = draft.box_of(slot)
+        if bottom < first.y:
+            continue
+        above = [p for p in slot.phrases if p.bottom < first.y]
+        if any(p.x0 < x < p.x1 for p in above for x in columns.gutters()):
+            top = (max(p.y for p in above) + first.y) / 2
+            floors.append(Edge(top, x0, x1))
+        for x in columns.gutters():
+            if len(slot.phrases) > 1 or not slot.phrases[0].x0 < x < slot.phrases[0].x1:
+                walls.append(Edge(x, top, bottom))
+    return floors, walls
+
+
+def stopped_floors(draft: Draft, tolerances: Tolerances) -> Iterator[Edge]:
+    """Rules that stop short of a column which has an entry for each row all the same."""
+    for slot in draft.slots:
+        if not 1 < slot.row_end - slot.row <= len(slot.phrases):
+            continue
+        ys = draft.ys[slot.row : slot.row_end + 1]
+        ordered = flat(phrases_to_rows(slot.phrases, tolerances))
+        parts = [[p for p in ordered if top <= p.y < bottom] for top, bottom in pairwise(ys)]
+        if not all(parts) or (slot.row == 0 and len(parts) < 4):
+            continue
+        if all(_apart(above[-1], below[0], y) for (above, below), y in _joints(parts, ys)):
+            yield from (Edge(y, draft.xs[slot.col], draft.xs[slot.col_end]) for y in ys[1:-1])
+
+
+def _joints(parts: list[Row], ys: list[float]) -> Iterator[tuple[tuple[Row, Row], float]]:
+    return zip(pairwise(parts), ys[1:], strict=False)
+
+
+def _apart(above: Phrase, below: Phrase, y: float) -> bool:
+    if min(y - above.y, below.y - y) < 0.35 * below.size:
+        return False
+    if above.figure and below.figure:
+        return True
+    if cues.is_wide(below.text[0]):
+        return len(below.text) > 1 and below.y - above.y > 1.7 * below.size
+    return not cues.runs_on(above.text, below.text)
+
+
+def hidden_floors(draft: Draft, tolerances: Tolerances) -> Iterator[Edge]:
+    """Floors between the rows that share one ruled band."""
+    bands = draft.bands()
+    for index, band in enumerate(bands):
+        slots = [slot for slot in band if slot.row_end == index + 1 and slot.phrases]
+        if sum(len(slot.phrases) > 1 for slot in slots) < 2:
+            continue
+        column = {phrase: slot.col for slot in slots for phrase in slot.phrases}
+        rows = phrases_to_rows(list(column), tolerances)
+        lines: list[Placed] = [{column[p]: p for p in reversed(row)} for row in rows]
+        body = Body(lines)
+        if not _holds_rows(body, slots, heads=index == 0 and len(bands) > 2, alone=len(bands) < 4):
+            continue
+        for start in body.starts()[1:]:
+            y = (body.ys[start - 1] + body.ys[start]) / 2
+            yield from (
+                Edge(y, draft.xs[slot.col], draft.xs[slot.col_end])
+                for slot in band
+                if slot.row_end == index + 1
+            )
+
+
+def _holds_rows(body: Body, slots: list[Slot], *, heads: bool, alone: bool) -> bool:
+    anchors = [line for line, anchor in zip(body.lines, body.anchors, strict=True) if anchor]
+    if any(_one_wrapped_figure(slot) for slot in slots):
+        return False
+    full = [line for line in anchors if len(line) > 1]
+    valued = [line for line in full if any(is_value(p) for p in line.values())]
+    if not valued:
+        short = not any(phrase.long for slot in slots for phrase in slot.phrases)
+        return alone and short and len(full) >= (3 if len(slots) > 2 else 6)
+    if len(valued) < 2 + heads:
+        return not heads and len(full) > 1 and len(valued[0]) > 3 and _captions(body.lines[0])
+    # One figure beside several lines sums them up, and so belongs to them all.
+    lone = sum(len(slot.phrases) == 1 and slot.phrases[0].figure for slot in slots)
+    stacked = sum(sum(map(is_entry, slot.phrases)) > 1 for slot in slots)
+    labels = [line[body.stub] for line in valued if body.stub in line]
+    wrapped = any(cues.runs_on(a.text, b.text) for a, b in pairwise(labels))
+    return stacked > lone and (len(valued) > 2 or (len(labels) == 2 and not wrapped) or alone)
+
+
+def _captions(line: Placed) -> bool:
+    return len(line) > 3 and not any(phrase.figure for phrase in line.values())
+
+
+def _one_wrapped_figure(slot: Slot) -> bool:
+    """A long amount broken over lines, as narrow Chinese tables do."""
+    if not 1 < len(slot.phrases) < 7 or all(cues.GROUPED.fullmatch(p.text) for p in slot.phrases):
+        return False
+    text = "".join(phrase.text for phrase in sorted(slot.phrases, key=lambda p: p.y))
+    return len(text) > 5 and cues.GROUPED.fullmatch(text) is not None

@@ -1,0 +1,202 @@
+"""Where a table without walls starts and ends.
+
+A region grows from the two rows that line up best, for as long as further rows keep to its
+columns, and then climbs through the header.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from sheaf.documents.structure import cues
+from sheaf.documents.structure.columns import Columns
+from sheaf.documents.structure.draft import is_entry, is_value
+from sheaf.documents.structure.edges import Edge, between, ruled_across
+from sheaf.documents.structure.phrases import Phrase, Row
+from sheaf.documents.structure.tolerances import Tolerances
+
+LONGEST_CELL = 14  # Lines in a row that may pass with nothing beside them.
+MOST_CROSSINGS = 3  # Lines in a row that may run across the columns. Prose counts double.
+HEADER_LINES = 9
+HEADER_GAP = 1.1  # Ems of blank paper within a header that no rule caps.
+
+
+def seeds(rows: Sequence[Row]) -> list[int]:
+    """The rows that line up with the next one of several phrases, the likeliest first."""
+    several = [index for index, row in enumerate(rows) if len(row) > 1]
+    scored = []
+    for index, following in pairwise(several):
+        if following - index <= LONGEST_CELL:
+            pairs = list(_paired(rows[index], rows[following]))
+            if len(pairs) > 1 and not all(a.long and b.long for a, b in pairs):
+                figures = sum(a.figure and b.figure for a, b in pairs)
+                scored.append((-len(pairs) - figures, index))
+    return [index for _, index in sorted(scored)]
+
+
+def _paired(above: Row, below: Row) -> Iterator[tuple[Phrase, Phrase]]:
+    index = 0
+    for phrase in above:
+        while index < len(below) and below[index].x1 < phrase.x0 - phrase.size:
+            index += 1
+        if index < len(below) and below[index].x0 < phrase.x1 + phrase.size:
+            yield phrase, below[index]
+            index += 1
+
+
+def is_data(row: Row) -> bool:
+    return any(map(is_value, row[1:] or row))
+
+
+class Region:
+    """`rows[first : last + 1]`."""
+
+    def __init__(
+        self,
+        rows: Sequence[Row],
+        seed: int,
+        floors: Sequence[Edge],
+        framed: bool,
+        tolerances: Tolerances,
+    ) -> None:
+        self.rows, self.floors, self.framed, self.tolerances = rows, floors, framed, tolerances
+        self.first = self.last = seed
+        self.columns = Columns([rows[seed]])
+        self.valued = is_data(rows[seed])
+
+    def grow(self, free: range) -> None:
+        self.last = self._extend(range(self.last + 1, free.stop), -1)
+        self.first = self._extend(range(self.first - 1, free.start - 1, -1), 1)
+        self._climb(free.start)
+        self._trail(free.stop)
+
+    def _gap(self, index: int) -> float:
+        """Ems of blank paper under the row."""
+        above, below = self.rows[index][0], self.rows[index + 1][0]
+        return (below.y - above.y) / max(above.size, below.size) - 1
+
+    def _ruled(self, above: int, below: int) -> bool:
+        """Whether a rule runs the whole way between the rows, which may lie past either end."""
+        rows, reach = self.rows, 2.5 * self.rows[self.first][0].size
+        top = rows[above][0].y if above >= 0 else rows[0][0].y - reach
+        bottom = rows[below][0].y if below < len(rows) else rows[-1][0].y + reach
+        return ruled_across(
+            self.floors, top, bottom, self.columns.starts[0], self.columns.stops[-1]
+        )
+
+    def _extend(self, indexes: range, back: int) -> int:
+        reached, crossings = indexes.start + back, 0
+        for index in indexes:
+            row, upper = (
+                self.columns.parted(self.rows[index], self.tolerances),
+                min(index, index + back),
+            )
+            gap = self._gap(upper)
+            far = gap > self.tolerances.table_gap * (1.4 if self._ruled(upper, upper + 1) else 1)
+            if (far and not self.framed) or _is_aside(row) or abs(index - reached) > LONGEST_CELL:
+                break
+            if self.valued and self._heads(row) and (back > 0 or gap > HEADER_GAP):
+                break
+            if self._fits(row, strictly=crossings > 0 or abs(index - reached) > 4):
+                self.columns.add(row)
+                self.valued = self.valued or is_data(row)
+                reached, crossings = index, 0
+            else:
+                crossing = [p for p in row if self._crosses(p)]
+                crossings += bool(crossing) + any(p.long for p in crossing)
+                if crossings > MOST_CROSSINGS or (crossings > 1 and gap > HEADER_GAP):
+                    break
+        return reached
+
+    def _crosses(self, phrase: Phrase) -> bool:
+        first, end = self.columns.span(phrase)
+        return end - first > 1
+
+    def _heads(self, row: Row) -> bool:
+        """Words over columns of figures, and no figure."""
+        if len(row) < 2 or any(is_entry(p) and not cues.YEAR.fullmatch(p.text) for p in row[1:]):
+            return False
+        columns = self.columns
+        over = sum(columns.of_figures(columns.nearest(p)) for p in row[1:])
+        figures = sum(map(columns.of_figures, range(1, len(columns))))
+        return over > 0 and 2 * over >= figures
+
+    def _fits(self, row: Row, *, strictly: bool) -> bool:
+        if len(row) < 2:
+            return False
+        columns = self.columns
+        spans = [columns.span(phrase) for phrase in row]
+        inside = [
+            (p, first) for p, (first, end) in zip(row, spans, strict=True) if end - first == 1
+        ]
+        aligned = [p for p, col in inside if columns.aligned(p, col, self.tolerances)]
+        figures = sum(is_entry(p) and columns.of_figures(col) for p, col in inside if col)
+        crossing = [p for p in row if self._crosses(p)]
+        if crossing:  # The label of a total, or a remark across a few columns.
+            return figures >= len(crossing) + strictly and not any(p.figure for p in crossing)
+        if not figures and sum(bool(cues.LABEL.match(p.text)) for p in row) > 1:
+            return False
+        if strictly and 2 * len(inside) < len(columns) and not figures:
+            return False
+        wanted = max(len(row) / 2, 1 if figures else 2)
+        return (
+            len({col for _, col in inside}) > (not figures) and max(len(aligned), figures) >= wanted
+        )
+
+    def _climb(self, limit: int) -> None:
+        headed = not is_data(self.rows[self.first])
+        for index in range(self.first - 1, max(limit, self.first - HEADER_LINES) - 1, -1):
+            row, gap = self.rows[index], self._gap(index)
+            if _is_aside(row) or gap > self.tolerances.table_gap:
+                return
+            if 2 * sum(bool(cues.LABEL.match(p.text)) for p in row) >= max(len(row), 2):
+                return
+            in_stub = len(self.columns) > 1 and row[0].x0 < self.columns.stops[0]
+            if in_stub and self._crosses(row[0]) and (headed or row[0].long) and len(row) < 3:
+                return
+            if headed and not self._in_header(index, gap, in_stub):
+                return
+            if headed or len(row) > 1:
+                self.first = index
+            headed = headed or len(row) > 1
+
+    def _in_header(self, index: int, gap: float, in_stub: bool) -> bool:
+        row, columns = self.rows[index], self.columns
+        capped = any(self._ruled(above, above + 1) for above in range(max(index - 3, -1), index))
+        x0, x1 = columns.starts[0], columns.stops[-1]
+        data = (columns.stops[0] + x1) / 2
+        title = len(row) == 1 and abs(row[0].x - (x0 + x1) / 2) < abs(row[0].x - data) / 2
+        if row[-1].x0 > x1 + row[-1].size or row[0].size > 1.25 * self.rows[index + 1][0].size:
+            return False
+        if self._ruled(index, index + 1):
+            several = len(row) > 1 and gap < HEADER_GAP and self._fits(row, strictly=True)
+            return capped and not title and (several or not in_stub)
+        if len(row) == 1 and in_stub:
+            return capped and gap < HEADER_GAP / 2
+        if title and self._crosses(row[0]) and not capped:
+            return False
+        underlined = between(self.floors, row[0].y, self.rows[index + 1][0].y)
+        return gap < HEADER_GAP or capped or bool(underlined)
+
+    def _trail(self, limit: int) -> None:
+        """Take in the rest of the last row's wrapped cells."""
+        for index in range(self.last + 1, min(limit, self.last + LONGEST_CELL)):
+            row, above = self.rows[index], self.rows[index - 1]
+            if self._gap(index - 1) > 0.55 or self._ruled(index - 1, index) or _is_aside(row):
+                return
+            spans = [self.columns.span(phrase) for phrase in row]
+            if any(end - first != 1 or self.columns.of_figures(first) for first, end in spans):
+                return
+            closed = self._ruled(index, index + 1)
+            runs_on = cues.runs_on(above[0].text, row[0].text) or cues.is_wide(row[0].text[0])
+            if not (spans[0][0] or closed or runs_on or self._gap(index - 1) < self._spacing()):
+                return
+            self.last = index
+
+    def _spacing(self) -> float:
+        gaps = sorted(self._gap(index) for index in range(self.first, self.last))
+        return gaps[len(gaps) * 2 // 3] - 0.15 if gaps else 0.0
+
+
+def _is_aside(row: Row) -> bool:
+    text = row[0].text
+    return len(row) < 3 and bool(cues.CAPTION.match(text) or cues.NOTE.match(text))
