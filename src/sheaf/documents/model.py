@@ -120,6 +120,8 @@ class RawPage(Struct, frozen=True, omit_defaults=True):
     fills: tuple[Box, ...] = ()  # Shaded rectangles, such as banded rows.
     figures: tuple[Box, ...] = ()  # Pictures, curves and slanted lines, as in charts.
     rotation: float = 0.0  # Degrees clockwise that turned the stored page upright.
+    # For a straightened scan: the 3 x 3 matrix, by rows, from stored points to upright points.
+    warp: tuple[float, ...] = ()
 
 
 class Page(Struct, frozen=True, omit_defaults=True):
@@ -134,6 +136,7 @@ class Page(Struct, frozen=True, omit_defaults=True):
     tables: tuple[Table, ...] = ()
     rules: tuple[Rule, ...] = ()
     rotation: float = 0.0
+    warp: tuple[float, ...] = ()
 
     def block_text(self, block: Block) -> str:
         return "\n".join(line.text for line in self.lines[block.start : block.stop])

@@ -1,0 +1,81 @@
+"""The identify stage for one PDF page: is its text layer to be believed, and is it all there?"""
+
+import re
+
+import numpy as np
+
+from sheaf.documents.pdf.calls import Floats
+from sheaf.documents.pdf.frame import contains
+
+GARBLED = 0.25  # The share of impossible characters in a broken text layer.
+FEW_CHARACTERS = 20  # Too few to judge.
+SCAN_COVER = 0.3  # Pictures over this share of the page may hold its real content.
+LONE_PICTURE_COVER = 0.02  # On a page with no text, all but an icon may.
+STAMP_CHARACTERS = 200  # A scanner app's watermark or a filing stamp has fewer.
+OUTLINED_CURVES = 60  # On a page with no text, this many shapes may be letters.
+
+# Private, control and replacement characters, and blocks that office documents don't use in bulk.
+_IMPOSSIBLE = re.compile(
+    "[\x7f-\x9f\u0180-\u036f\u0700-\u08ff\u1400-\u1dff\u3400-\u4dbf\ua000-\uabff\ue000-\uf8ff\ufffd]"
+)
+_LATIN_1 = re.compile("[\xa1-\xff]")
+_HAN = re.compile("[\u4e00-\u9fff]")
+_LETTERS = re.compile("[A-Za-z]{4,}")
+_VOWEL = re.compile("[aeiouyAEIOUY]")
+_ODD_CASE = re.compile("[a-z][A-Z]+[a-z]*[A-Z]|[A-Z]{2}[a-z]+[A-Z]")
+_ODD_SIGN = re.compile(r"[!\"#$%&'*+;<=>?@\[\\\]^`{|}~]")
+_SAMPLE = 1500
+
+
+def is_garbled(words: list[str], unmapped: float) -> bool:
+    """`unmapped` is the share of characters whose font does not say what they are."""
+    text = " ".join(words[:: len(words) // 300 + 1])[:_SAMPLE]
+    count = len(text) - text.count(" ")
+    if count < FEW_CHARACTERS:
+        return count > 0 and len(_IMPOSSIBLE.findall(text)) > count / 2
+    if not text.isascii():
+        if len(_IMPOSSIBLE.findall(text)) > GARBLED * count:
+            return True
+        if len(_LATIN_1.findall(text)) > 2 * GARBLED * count:
+            return True
+        han = "".join(_HAN.findall(text))
+        if len(han) >= FEW_CHARACTERS:
+            return _rare_share(han) > GARBLED * 1.6
+    # A font with no map is often in plain ASCII order, so it only lowers the bar.
+    return _gibberish(text, count) > (0.2 if unmapped > 0.5 else 0.45)
+
+
+def _rare_share(han: str) -> float:
+    """Real text keeps to the first level of GB 2312, Big5 or JIS: a fifth of all ideographs."""
+    levels = ("gb2312", 0xB0, 0xD7), ("big5", 0xA4, 0xC6), ("euc_jp", 0xB0, 0xCF)
+    common = 0
+    for encoding, low, high in levels:
+        leads = np.frombuffer(han.encode(encoding, "ignore"), np.uint8)[::2]
+        common = max(common, int(((low <= leads) & (leads <= high)).sum()))
+        if common > 0.9 * len(han):
+            break
+    return 1 - common / len(han)
+
+
+def _gibberish(text: str, count: int) -> float:
+    """Shifted glyph numbers come out as stray signs, and as words with no vowel or mixed case."""
+    signs = len(_ODD_SIGN.findall(text)) / count if len(set(_ODD_SIGN.findall(text))) > 6 else 0
+    runs = _LETTERS.findall(text)
+    if len(runs) < 8:
+        return 2 * signs
+    odd = sum(not _VOWEL.search(run) or bool(_ODD_CASE.search(run)) for run in runs)
+    letters = "".join(runs).lower()
+    rare = sum(map(letters.count, "qxzjkvw")) / len(letters)
+    vowels = sum(map(letters.count, "aeiouy")) / len(letters)
+    return max(2 * signs, odd / len(runs), 2 * rare if vowels < 0.25 else 0)
+
+
+def unread_pictures(pictures: Floats, words: Floats, characters: int, area: float) -> bool:
+    """Whether pictures take up much of the page, with next to none of its text on them."""
+    covers = (pictures[:, 2:] - pictures[:, :2]).prod(axis=1) / area
+    if not characters:
+        return bool(covers.sum() > LONE_PICTURE_COVER)
+    if covers.sum() < SCAN_COVER:
+        return False
+    on_pictures = contains(pictures, words).any(axis=0).mean()
+    return bool(on_pictures * characters < STAMP_CHARACTERS)
