@@ -64,7 +64,7 @@ class Services:
     def models(self) -> "Models":
         from sheaf.llm.models import Models
 
-        return Models(self.database)
+        return Models(self.database, self.vault)
 
     @cached_property
     def memory(self) -> "Memory":

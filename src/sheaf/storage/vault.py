@@ -33,6 +33,8 @@ MAX_SECRET_CHARACTERS = 16_384
 # Servers echo part of a refused key, as in "sk-abcdefgh***wxyz". This much of one is hidden too.
 REVEALING_CHARACTERS = 12
 
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
 _NAME = re.compile(r"[\w.-]{1,100}")
 _PORTS = {"http": 80, "https": 443}
 
@@ -282,7 +284,7 @@ def check_destination(name: str, host: str, url: str) -> None:
     """A secret goes to its own host and port, unencrypted only if it was saved that way."""
     saved, asked = _split(host), _split(host_of(url))
     scheme = urlsplit(url).scheme
-    local = asked.hostname in ("localhost", "127.0.0.1", "::1")
+    local = asked.hostname in LOOPBACK
     usual = _PORTS.get(scheme)
     same_port = (saved.port or usual) == (asked.port or usual) or (local and saved.port is None)
     safe = scheme == "https" or (scheme == "http" and (local or saved.scheme == "http"))
