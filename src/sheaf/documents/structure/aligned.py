@@ -11,7 +11,7 @@ from sheaf.documents.structure.edges import Edge, between, ruled_across
 from sheaf.documents.structure.entries import Body, Placed
 from sheaf.documents.structure.headers import header_depth, header_slots
 from sheaf.documents.structure.phrases import Phrase, Row, box_of, flat, phrases_to_rows
-from sheaf.documents.structure.regions import Region, seeds
+from sheaf.documents.structure.regions import Region, is_data, seeds
 from sheaf.documents.structure.tolerances import Tolerances
 from sheaf.records.value import Box
 
@@ -47,7 +47,7 @@ def aligned_tables(
         stop = min((index for index in taken if index > seed), default=len(rows))
         region = Region(rows, seed, drawing.floors, framed, tolerances)
         region.grow(range(start, stop))
-        found = range(region.first, region.last + 1)
+        found = _one_table(rows, range(region.first, region.last + 1), seed)
         tried.update(found)
         part = rows[found.start : found.stop]
         if len(part) < 2:
@@ -60,6 +60,23 @@ def aligned_tables(
             tables.append(draft)
             taken.update(found)
     return tables, flat(row for index, row in enumerate(rows) if index not in taken)
+
+
+def _one_table(rows: list[Row], found: range, seed: int) -> range:
+    """Tables with the same columns, one under another, part where the header comes again."""
+    head = next((index for index in found if len(rows[index]) > 2), found.start)
+    corner = rows[head][0]
+    if corner.figure:
+        return found
+    starts = [found.start]
+    for index in range(head + 3, found.stop):
+        if rows[index][0].text == corner.text and len(rows[index]) == len(rows[head]):
+            starts.append(index - (head - found.start))
+    labels = [rows[index][0].text for index in found if len(rows[index]) > 2]
+    if len(starts) > 1 + len(labels) // 5 or (is_data(rows[head]) and head == found.start):
+        return found
+    spans = pairwise([*sorted(starts), found.stop])
+    return next(range(start, stop) for start, stop in spans if start <= seed < stop)
 
 
 def _side_by_side(

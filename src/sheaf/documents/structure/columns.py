@@ -91,14 +91,19 @@ class Columns:
         members = self.members[index]
         return sum(map(is_entry, members)) >= FIGURE_SHARE * len(members)
 
-    def aligned(self, phrase: Phrase, index: int, tolerances: Tolerances) -> bool:
+    def alignments(self, phrase: Phrase, index: int, tolerances: Tolerances) -> set[str]:
+        """The ways in which the phrase lines up with the column's latest members."""
         slack = tolerances.alignment * phrase.size
-        return any(
-            abs(other.x1 - phrase.x1) < slack
-            or abs(other.x0 - phrase.x0) < slack
-            or abs(other.x - phrase.x) < slack
-            for other in self.members[index][:-9:-1]
-        )
+        ways = set()
+        for other in self.members[index][:-7:-1]:
+            left, right = other.x0 - phrase.x0, other.x1 - phrase.x1
+            if -slack < left < slack:
+                ways.add("left")
+            if -slack < right < slack:
+                ways.add("right")
+            if -slack < left + right < slack:
+                ways.add("centre")
+        return ways
 
     def parted(self, row: Row, tolerances: Tolerances, *, eager: bool = False) -> Row:
         """Cut the phrases that are really crowded cells of neighbouring columns."""
@@ -128,5 +133,7 @@ class Columns:
         pieces = cut(phrase, xs)
         if len(pieces) != end - first:
             return [phrase]
-        aligned = all(self.aligned(p, first + i, tolerances) for i, p in enumerate(pieces))
+        ways = [self.alignments(piece, col, tolerances) for col, piece in enumerate(pieces, first)]
+        figures = any(piece.figure for piece in pieces)
+        aligned = all(ways) if figures else bool(set.intersection(*ways))
         return pieces if eager or aligned or (wide and not phrase.long) else [phrase]

@@ -94,6 +94,8 @@ class Body:
         shared = [col for col in line if col in before]
         if self.anchors[index] and len(before) > 2 and self.figures.intersection(before):
             return 0
+        if self._is_subheading(index):
+            return 0
         if step < TIGHT * usual:
             return 4
         if any(before[col].bold != line[col].bold for col in shared) and self.stub in shared:
@@ -105,6 +107,19 @@ class Body:
         if self.stub not in line:
             return 1 if list(before) == [self.stub] else 0
         return 1 if list(before) == [self.stub] and self._hangs(index) else 0
+
+    def _is_subheading(self, index: int) -> bool:
+        """A lone label that turns bold, or that steps out to the left of its neighbours."""
+        before, line = self.lines[index - 1].get(self.stub), self.lines[index]
+        if before is None or list(line) != [self.stub]:
+            return False
+        phrase = line[self.stub]
+        if phrase.bold and not before.bold:
+            return True
+        after = self.lines[index + 1].get(self.stub) if index + 1 < len(self.lines) else None
+        inset = phrase.x0 + phrase.size / 3
+        centred = abs(phrase.x - before.x) < phrase.size / 3
+        return after is not None and min(before.x0, after.x0) > inset and not centred
 
     def _may_run_on(self, index: int) -> bool:
         """Under a subheading that ends in a colon, rows may well start in lower case."""

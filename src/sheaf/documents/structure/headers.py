@@ -86,7 +86,7 @@ def _tops(phrase: Phrase, first: int, end: int, under: Slot, rows: Sequence[Row]
     # A few headings over a row that repeats itself are groups, however narrow they are.
     texts = [other.text for other in rows[min(at + 1, len(rows) - 1)]]
     groups = len({p.text for p in rows[at]})
-    if texts.count(below.text) == groups > 1 and 2 * len(rows[at]) <= len(texts):
+    if texts.count(below.text) == len(rows[at]) == groups > 1 and 2 * groups <= len(texts):
         return False
     return below.y - phrase.y < STACKED * phrase.size or under.col_end - under.col == 1
 

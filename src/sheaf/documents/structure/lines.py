@@ -12,6 +12,7 @@ from sheaf.documents.structure.phrases import (
     Row,
     box_of,
     flat,
+    is_broken_figure,
     is_spread,
     joined,
     phrases_to_rows,
@@ -59,6 +60,8 @@ def cell_lines(phrases: Sequence[Phrase], tolerances: Tolerances) -> tuple[list[
         upright = flat(rows)  # A label written downwards, such as 购买方.
         text = "".join(phrase.text for phrase in upright)
         return [Line(text, box_of(upright), tuple(p.words[0] for p in upright))], text
+    if len(rows) == len(phrases) and is_broken_figure(phrases):
+        return [line_of(phrase) for phrase in flat(rows)], "".join(p.text for p in flat(rows))
     rows = [run_together(row, (), tolerances, spread=float("inf")) for row in rows]
     text = "\n".join(" ".join(phrase.text for phrase in row) for row in rows)
     return [line_of(phrase) for phrase in flat(rows)], text

@@ -57,7 +57,7 @@ def _is_prose(lines: Sequence[Phrase]) -> bool:
 def is_table(draft: Draft, floors: Sequence[Edge], figures: Sequence[Box]) -> bool:
     bands = draft.bands()[draft.header_rows :]
     body = [band for band in bands if sum(1 for slot in band if slot.phrases) > 1]
-    if not body:
+    if not body or draft.box.bottom - draft.box.top < 1.9 * draft.phrases()[0].size:
         return False
     stacks: list[list[Phrase]] = [[] for _ in draft.xs[1:]]
     for band in body:

@@ -8,7 +8,7 @@ from sheaf.documents.structure.columns import Columns
 from sheaf.documents.structure.draft import Draft, Slot, is_entry, is_value
 from sheaf.documents.structure.edges import Edge
 from sheaf.documents.structure.entries import Body, Placed
-from sheaf.documents.structure.phrases import Phrase, Row, flat, phrases_to_rows
+from sheaf.documents.structure.phrases import Phrase, Row, flat, is_broken_figure, phrases_to_rows
 from sheaf.documents.structure.tolerances import Tolerances
 
 STRAYS = 0.1  # Share of a cell's lines that may cross a missing wall, as subheadings do.
@@ -29,7 +29,8 @@ def stopped_walls(draft: Draft, tolerances: Tolerances) -> Iterator[Edge]:
         clear = [
             x for x in inner if sum(p.x0 < x < p.x1 for p in slot.phrases) <= STRAYS * len(rows)
         ]
-        if len(clear) >= SHARED_WALLS * len(inner):
+        between_all = len(rows) == 1 and len(clear) == len(slot.phrases) - 1
+        if len(clear) >= SHARED_WALLS * len(inner) or between_all:
             yield from (Edge(x, draft.ys[slot.row], draft.ys[slot.row_end]) for x in clear)
 
 
@@ -120,7 +121,8 @@ def hidden_floors(draft: Draft, tolerances: Tolerances) -> Iterator[Edge]:
         rows = phrases_to_rows(list(column), tolerances)
         lines: list[Placed] = [{column[p]: p for p in reversed(row)} for row in rows]
         body = Body(lines)
-        if not _holds_rows(body, slots, heads=index == 0 and len(bands) > 2, alone=len(bands) < 4):
+        alone = len(bands) < 4 and not any(_is_wrapped(draft, slot) for slot in slots)
+        if not _holds_rows(body, slots, heads=index == 0 and len(bands) > 2, alone=alone):
             continue
         for start in body.starts()[1:]:
             y = (body.ys[start - 1] + body.ys[start]) / 2
@@ -133,7 +135,7 @@ def hidden_floors(draft: Draft, tolerances: Tolerances) -> Iterator[Edge]:
 
 def _holds_rows(body: Body, slots: list[Slot], *, heads: bool, alone: bool) -> bool:
     anchors = [line for line, anchor in zip(body.lines, body.anchors, strict=True) if anchor]
-    if any(_one_wrapped_figure(slot) for slot in slots):
+    if any(is_broken_figure(slot.phrases) for slot in slots):
         return False
     full = [line for line in anchors if len(line) > 1]
     valued = [line for line in full if any(is_value(p) for p in line.values())]
@@ -150,13 +152,12 @@ def _holds_rows(body: Body, slots: list[Slot], *, heads: bool, alone: bool) -> b
     return stacked > lone and (len(valued) > 2 or (len(labels) == 2 and not wrapped) or alone)
 
 
+def _is_wrapped(draft: Draft, slot: Slot) -> bool:
+    """Chinese that fills its cell line after line."""
+    room = draft.xs[slot.col_end] - draft.xs[slot.col]
+    full = sum(not p.text.isascii() and p.x1 - p.x0 > room - 2.2 * p.size for p in slot.phrases)
+    return full > max(1, len(slot.phrases) / 2)
+
+
 def _captions(line: Placed) -> bool:
     return len(line) > 3 and not any(phrase.figure for phrase in line.values())
-
-
-def _one_wrapped_figure(slot: Slot) -> bool:
-    """A long amount broken over lines, as narrow Chinese tables do."""
-    if not 1 < len(slot.phrases) < 7 or all(cues.GROUPED.fullmatch(p.text) for p in slot.phrases):
-        return False
-    text = "".join(phrase.text for phrase in sorted(slot.phrases, key=lambda p: p.y))
-    return len(text) > 5 and cues.GROUPED.fullmatch(text) is not None

@@ -90,6 +90,17 @@ def is_spread(left: str, right: str) -> bool:
     return bool(cues.SPREAD_START.match(right) and cues.SPREAD_END.search(left))
 
 
+def is_broken_figure(phrases: Sequence[Phrase]) -> bool:
+    """One long amount broken over lines, as in narrow Chinese tables."""
+    if not 1 < len(phrases) < 7 or all(cues.GROUPED.fullmatch(p.text) for p in phrases):
+        return False
+    ordered = sorted(phrases, key=attrgetter("y"))
+    text = "".join(phrase.text for phrase in ordered)
+    # A line breaks only when it is full, so the last one is never the longest.
+    full = len(ordered[-2].text) >= max(4, len(ordered[-1].text) - 1)
+    return full and cues.GROUPED.fullmatch(text) is not None
+
+
 def joined(phrases: Sequence[Phrase]) -> Phrase:
     if len(phrases) == 1:
         return phrases[0]

@@ -128,7 +128,7 @@ class Region:
         inside = [
             (p, first) for p, (first, end) in zip(row, spans, strict=True) if end - first == 1
         ]
-        aligned = [p for p, col in inside if columns.aligned(p, col, self.tolerances)]
+        aligned = [p for p, col in inside if columns.alignments(p, col, self.tolerances)]
         figures = sum(is_entry(p) and columns.of_figures(col) for p, col in inside if col)
         crossing = [p for p in row if self._crosses(p)]
         if crossing:  # The label of a total, or a remark across a few columns.
@@ -172,10 +172,9 @@ class Region:
             return capped and not title and (several or not in_stub)
         if len(row) == 1 and in_stub:
             return capped and gap < HEADER_GAP / 2
-        if title and self._crosses(row[0]) and not capped:
-            return False
-        underlined = between(self.floors, row[0].y, self.rows[index + 1][0].y)
-        return gap < HEADER_GAP or capped or bool(underlined)
+        if capped or between(self.floors, row[0].y, self.rows[index + 1][0].y):
+            return True
+        return gap < HEADER_GAP and not (title and self._crosses(row[0]))
 
     def _trail(self, limit: int) -> None:
         """Take in the rest of the last row's wrapped cells."""

@@ -73,11 +73,17 @@ def _extent(floors: list[Edge], walls: list[Edge]) -> Box:
 
 
 def _is_drawing(draft: Draft, lattice: Lattice, figures: Sequence[Box]) -> bool:
+    """Bars, grid lines and the boxes of a diagram enclose areas too."""
     slots = draft.slots
     if len(slots) > 3 and sum(map(lattice.is_open, slots)) > RAGGED * len(slots):
         return True
     filled = [slot for slot in slots if slot.phrases]
-    if len(filled) < SPARSE * len(slots) and not any(map(_is_full, draft.bands()[:3])):
+    bands = draft.bands()
+    stubs = sum(bool(band and band[0].col == 0 and _is_worded(band[0])) for band in bands)
+    labelled = stubs >= max(2, FULL_ROW * len(bands)) or any(map(_is_full, bands[:3]))
+    merged = sum(slot.row_end - slot.row > 1 for slot in slots) > RAGGED * len(slots)
+    wordless = 2 * sum(map(_is_worded, filled)) < len(filled)
+    if not labelled and (len(filled) < SPARSE * len(slots) or (merged and wordless)):
         return True
     whole = _area(draft.box)
     for box in map(draft.box_of, slots if len(figures) >= PLOT_MARKS else ()):
@@ -92,9 +98,12 @@ def _area(box: Box) -> float:
     return (box.x1 - box.x0) * (box.bottom - box.top)
 
 
+def _is_worded(slot: Slot) -> bool:
+    return bool(slot.phrases) and not is_value(slot.phrases[0])
+
+
 def _is_full(band: list[Slot]) -> bool:
-    worded = [slot for slot in band if slot.phrases and not is_value(slot.phrases[0])]
-    return len(worded) >= max(2, FULL_ROW * len(band))
+    return sum(map(_is_worded, band)) >= max(2, FULL_ROW * len(band))
 
 
 def _complete(
