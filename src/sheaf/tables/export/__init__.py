@@ -1,0 +1,1 @@
+"""Write rows as xlsx, CSV, Markdown, HTML or JSONL."""

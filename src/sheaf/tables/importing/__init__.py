@@ -1,0 +1,1 @@
+"""Read tables as people really save them."""

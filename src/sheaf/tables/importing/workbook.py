@@ -1,0 +1,193 @@
+"""Excel and OpenDocument workbooks."""
+
+import json
+import re
+from collections.abc import Iterator
+from datetime import date, datetime, time
+from decimal import Decimal
+from functools import partial
+from io import BytesIO
+from math import isfinite
+from typing import TYPE_CHECKING, Any
+from zipfile import BadZipFile, ZipFile, is_zipfile
+from zlib import error as ZlibError
+
+from sheaf.errors import Message
+from sheaf.records.schema import Column
+from sheaf.records.value import Kind
+from sheaf.tables.export.xlsx import MAX_DIGITS
+from sheaf.tables.export.xlsx_parts import LEGEND
+from sheaf.tables.importing.grid import MAX_CELLS, Grid, Raw, too_large, unreadable
+from sheaf.tables.sheet import Flagged, Merge
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element
+    from python_calamine import CalamineSheet
+
+MAX_UNPACKED_BYTES = 4 << 30
+SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+ROUNDED = Message(
+    "import.rounded",
+    "Excel kept only the first digits of this long number. Enter it again as text.",
+    "Excel 只保留了这个长数字的前几位。请按文本格式重新输入。",
+)
+_ERROR = Message("import.error_cell", "The sheet shows an error here.", "工作表在此处显示错误。")
+_UNCALCULATED = Message(
+    "import.uncalculated",
+    "This formula has no saved result. Open the workbook in Excel and save it again.",
+    "此公式没有保存计算结果。请用 Excel 打开后重新保存。",
+)
+_CELL = re.compile(
+    rb'<c r="([A-Z]{1,3})([0-9]+)"([^>]*+)(?<!/)>(<f[^<]*+</f>(?:<v ?/>|<v></v>)?</c>)?'
+)
+_SCAN_BYTES = 4 << 20
+
+Quirks = dict[tuple[int, int], int]  # A cell's zero-padded width, or 0 for an unsaved formula.
+
+
+def read_workbook(data: bytes, name: str) -> list[Grid]:
+    from lxml.etree import XMLSyntaxError
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    try:
+        package = _Package(data, name)
+        book = CalamineWorkbook.from_filelike(BytesIO(data))
+        return [
+            _grid(
+                package, about.name, package.quirks(about.name), book.get_sheet_by_name(about.name)
+            )
+            for about in book.sheets_metadata
+            if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
+        ]
+    except (CalamineError, BadZipFile, XMLSyntaxError, ZlibError, EOFError) as error:
+        raise unreadable(
+            name,
+            f"it is damaged or has a password ({error}). Open it in Excel and save a plain copy.",
+            f"文件已损坏或设有密码（{error}）。请用 Excel 打开并另存一份不加密的副本。",
+        ) from None
+
+
+def _grid(package: "_Package", name: str, quirks: Quirks, sheet: "CalamineSheet") -> Grid:
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        ranges = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        ranges = []
+    merges = [
+        Merge(top, left, end - top + 1, right - left + 1) for (top, left), (end, right) in ranges
+    ]
+    legend = package.legend(name)
+    return Grid(name, partial(_rows, sheet, quirks), merges, legend=legend)
+
+
+def _rows(sheet: "CalamineSheet", quirks: Quirks) -> Iterator[list[Raw]]:
+    if sheet.start is None:
+        return
+    margin: list[Raw] = [None] * sheet.start[1]  # Rows come from the top, but not from the left.
+    for index, cells in enumerate(sheet.iter_rows(preserve_errors=True)):
+        row = margin + [cell if type(cell) is str else _raw(cell) for cell in cells]
+        for col, cell in enumerate(row if quirks else ()):
+            width = quirks.get((index, col))
+            if width == 0:
+                row[col] = Flagged(None, _UNCALCULATED)
+            elif width and isinstance(cell, Decimal) and str(cell).isdigit():
+                row[col] = str(cell).zfill(width)
+        yield row
+
+
+def _raw(cell: Any) -> Raw:
+    if isinstance(cell, bool):
+        return cell
+    if isinstance(cell, int | float) and isfinite(cell):
+        shown = Decimal(f"{cell:.{MAX_DIGITS}g}")  # As Excel shows it: 0.1 + 0.2 is 0.3.
+        return Flagged(format(shown, "f"), ROUNDED) if shown.adjusted() >= MAX_DIGITS else shown
+    if isinstance(cell, datetime):
+        return cell.date() if cell.time() == time() else cell.isoformat(" ")
+    if isinstance(cell, date):
+        return cell
+    return Flagged(cell.value, _ERROR) if hasattr(cell, "value") else str(cell)
+
+
+class _Package:
+    """What an xlsx file holds that the reading library does not pass on."""
+
+    def __init__(self, data: bytes, name: str) -> None:
+        self.name = name
+        self.archive = (
+            ZipFile(BytesIO(data)) if data[:2] == b"PK" and is_zipfile(BytesIO(data)) else None
+        )
+        if self.archive and sum(i.file_size for i in self.archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise too_large(name)
+        links = self._elements("xl/_rels/workbook.xml.rels", "Relationship")
+        targets = {link.get("Id"): link.get("Target", "") for link in links}
+        self.parts = {
+            sheet.get("name"): "xl/" + targets.get(link, "").removeprefix("/xl/")
+            for sheet in self._elements("xl/workbook.xml", "sheet")
+            for attribute, link in sheet.items()
+            if attribute.endswith("}id")
+        }
+        codes = {
+            style.get("numFmtId"): style.get("formatCode", "")
+            for style in self._elements("xl/styles.xml", "numFmts/{*}numFmt")
+        }
+        self.padding = {
+            b' s="%d"' % index: len(code)
+            for index, style in enumerate(self._elements("xl/styles.xml", "cellXfs/{*}xf"))
+            if re.fullmatch("00+", code := codes.get(style.get("numFmtId"), ""))
+        }
+
+    def legend(self, sheet: str) -> dict[str, Column] | None:
+        pieces = sorted(
+            (name, entry.findtext("*") or "")
+            for entry in self._elements("docProps/custom.xml", "property")
+            if (name := entry.get("name", "")).startswith(LEGEND)
+        )
+        try:
+            sheets = json.loads("".join(text for _, text in pieces))
+            columns = sheets.get(sheet, next(iter(sheets.values())))  # It may have been renamed.
+            return {heading: Column(str(name), Kind(kind)) for heading, name, kind in columns}
+        except (ValueError, TypeError, AttributeError, StopIteration, RecursionError):
+            return None
+
+    def quirks(self, sheet: str) -> Quirks:
+        """Also refuses a sheet whose far corner would have the library fill all the memory."""
+        found: Quirks = {}
+        last_row, columns = 0, {b"A"}
+        for cells in self._cells(self.parts.get(sheet, "")):
+            last_row = max(last_row, int(cells[-1][1][:9]))
+            columns.update(cell[0] for cell in cells)
+            for letters, row, attributes, unsaved in cells:
+                if unsaved and b't="str"' not in attributes:
+                    found[int(row) - 1, _column(letters)] = 0
+                elif self.padding and (style := re.search(rb' s="[0-9]+"', attributes)):
+                    if width := self.padding.get(style[0]):
+                        found[int(row) - 1, _column(letters)] = width
+        if last_row * max(map(_column, columns)) > MAX_CELLS:
+            raise too_large(self.name)
+        return found
+
+    def _cells(self, part: str) -> Iterator[list[tuple[bytes, ...]]]:
+        if self.archive is None or part not in self.archive.namelist():
+            return
+        with self.archive.open(part) as xml:
+            rest = b""
+            while chunk := xml.read(_SCAN_BYTES):
+                whole, end, rest = (rest[-_SCAN_BYTES:] + chunk).rpartition(b"</c>")
+                if cells := _CELL.findall(whole + end):
+                    yield cells
+
+    def _elements(self, part: str, path: str) -> list["_Element"]:
+        from lxml import etree
+
+        if self.archive is None or part not in self.archive.namelist():
+            return []
+        parser = etree.XMLParser(resolve_entities=False)
+        return etree.fromstring(self.archive.read(part), parser).findall(f".//{{*}}{path}")
+
+
+def _column(letters: bytes) -> int:
+    number = 0
+    for letter in letters:
+        number = number * 26 + letter - ord("A") + 1
+    return number - 1
