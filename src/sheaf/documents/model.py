@@ -8,6 +8,7 @@ evidence cites a block and a character range instead of a box.
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sheaf.errors import Message
 from sheaf.records.value import Box, Evidence, Method
@@ -178,3 +179,13 @@ class Document(Struct, frozen=True, omit_defaults=True):
     @property
     def text(self) -> str:
         return "\n".join(line.text for page in self.pages for line in page.lines)
+
+    def part(self, first: int, last: int) -> "Document":
+        """Pages `first` to `last`, which keep their numbers."""
+        wanted = range(first, last + 1)
+        return replace(
+            self,
+            pages=tuple(page for page in self.pages if page.number in wanted),
+            codes=tuple(code for code in self.codes if code.page in wanted),
+            entries=tuple(e for e in self.entries if e.page is None or e.page in wanted),
+        )

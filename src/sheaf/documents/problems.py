@@ -118,6 +118,14 @@ def broken_text(page: int) -> Message:
     )
 
 
+def poor_scan(page: int) -> Message:
+    return Message(
+        "document.poor_scan",
+        f"Page {page} is hard to read. Scan or photograph it again, sharper and in better light.",
+        f"第 {page} 页不够清晰。请在光线充足处重新扫描或拍摄。",
+    )
+
+
 HIDDEN_TEXT = Message(
     "document.hidden_text",
     "The document has text that a person cannot see. It was left out.",

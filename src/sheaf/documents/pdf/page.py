@@ -120,6 +120,8 @@ class PdfPage:
     def _scanned(
         self, read_picture: PictureReader, known: RawPage | None, warnings: tuple[Message, ...]
     ) -> Reading:
+        if known is None:  # The picture itself will show which way is up.
+            self.frame = Frame(self.frame.crop, self._stored_turns)
         width, height = self.frame.size
         image = self.bitmap(math.sqrt(SCAN_PIXELS / (width * height)), self._rotation).to_pil()
         found = read_picture(Picture(image, self._number, width, height, known))

@@ -1,0 +1,55 @@
+"""What is ink and what is paper, whatever the lighting."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from sheaf.documents.scan.models import Pixels
+
+INK = 0.22  # Darker than the paper around it by this share.
+STROKE = 130  # No stroke of a letter is thicker than the page's side divided by this.
+SMALL_TEXT = 30  # The percentile of glyph heights that detection must still resolve.
+
+
+def block(width: float, height: float) -> Pixels:
+    """A rectangle with odd sides, so that it has a centre."""
+    return np.ones((int(height) | 1, int(width) | 1), np.uint8)
+
+
+@dataclass(frozen=True)
+class Ink:
+    darkness: Pixels  # From 0 (paper) to 255.
+    mask: Pixels
+
+    @classmethod
+    def of(cls, grey: Pixels) -> "Ink":
+        side = max(np.sqrt(grey.size) / STROKE, 9)
+        paper = cv2.morphologyEx(cv2.blur(grey, (3, 3)), cv2.MORPH_CLOSE, block(side, side))
+        darkness = cv2.divide(cv2.subtract(paper, grey), np.maximum(paper, 64), scale=255)
+        return cls(darkness, (darkness > INK * 255).view(np.uint8))
+
+
+def marks(mask: Pixels) -> Pixels:
+    """Rows of x, y, width, height and area, for each connected mark."""
+    stats: Pixels = cv2.connectedComponentsWithStats(mask)[2]
+    return stats[1:]
+
+
+def survey(mask: Pixels) -> tuple[float, tuple[slice, slice]] | None:
+    """The height of the page's smaller glyphs, and the part of it that has any. None if blank."""
+    x, y, width, height, area = marks(mask).T
+    longer = np.maximum(width, height)
+    glyph = (longer >= 6) & (longer < max(mask.shape) / 3) & (area >= 10)
+    if not glyph.any():
+        return None
+    x, y, width, height, area, longer = (a[glyph] for a in (x, y, width, height, area, longer))
+    # Weighted by size, so that specks and the loose strokes of Chinese characters count little.
+    sizes = np.sort(longer[np.minimum(width, height) > longer / 4])
+    if not len(sizes):
+        sizes = np.sort(longer)
+    weights = np.minimum(sizes, 3 * np.median(sizes)).cumsum()
+    size = float(sizes[np.searchsorted(weights, weights[-1] * SMALL_TEXT / 100)])
+    margin = int(2 * size) + 8
+    rows = slice(max(int(y.min()) - margin, 0), int((y + height).max()) + margin)
+    return size, (rows, slice(max(int(x.min()) - margin, 0), int((x + width).max()) + margin))

@@ -1,0 +1,51 @@
+"""Red seals, lifted off the text beneath them."""
+
+import cv2
+import numpy as np
+
+from sheaf.documents.scan.ink import block, marks
+from sheaf.documents.scan.models import Pixels
+
+STEP = 2  # Seals are looked for in every second pixel.
+RED = 35  # How far red must stand above green and blue, beyond the paper's own tint.
+SIDES = 0.04, 0.45  # A seal's sides, as parts of the page's mean side.
+OBLONG = 2.2
+
+
+def without_seals(colour: Pixels, grey: Pixels) -> Pixels | None:
+    """Red ink is as bright as paper in the red channel, and black or blue text stays dark.
+
+    None if there is no seal. Red text elsewhere on the page is left as it is.
+    """
+    small = np.ascontiguousarray(colour[::STEP, ::STEP])
+    red, green, blue = cv2.split(small)
+    redness = cv2.subtract(red, cv2.max(green, blue))
+    mask = (redness > RED + min(np.median(redness[::8, ::8]), 100)).view(np.uint8)
+    if np.count_nonzero(mask) < 100:
+        return None
+    side = np.sqrt(mask.size)
+    # A form's red rules would tie a seal to the whole page.
+    for shape in block(side / 8, 1), block(1, side / 8):
+        straight = cv2.morphologyEx(cv2.dilate(mask, block(3, 3)), cv2.MORPH_OPEN, shape)
+        mask = cv2.subtract(mask, straight)
+    lifted = None
+    joined = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, block(side / 100, side / 100))
+    for x, y, width, height, _ in marks(joined).tolist():
+        shorter, longer = sorted((width, height))
+        if SIDES[0] * side < shorter < SIDES[1] * side and longer < OBLONG * 2 * shorter:
+            rows = slice(max(y - 2, 0) * STEP, (y + height + 2) * STEP)
+            columns = slice(max(x - 2, 0) * STEP, (x + width + 2) * STEP)
+            lifted = grey.copy() if lifted is None else lifted
+            lifted[rows, columns] = _lifted(colour[rows, columns], grey[rows, columns])
+    return lifted
+
+
+def _lifted(colour: Pixels, grey: Pixels) -> Pixels:
+    """Real seal ink also dims the red channel a little, in step with how red it is."""
+    red = colour[..., 0].astype(np.float32)
+    redness = np.maximum(red - colour[..., 1:].max(axis=2), 0)
+    paper = float(np.percentile(grey, 80))
+    strong = redness > max(0.6 * float(np.percentile(redness, 99)), 1)
+    dimming = np.median((paper - red[strong]) / redness[strong]) if strong.any() else 0
+    lifted: Pixels = np.minimum(red + redness * np.clip(dimming, 0, 1), paper)
+    return lifted.astype(np.uint8)
