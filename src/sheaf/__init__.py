@@ -11,12 +11,17 @@ os.environ["PYDANTIC_AI_NO_VERSION_CHECK"] = "1"
 
 if TYPE_CHECKING:
     from sheaf.errors import SheafError
+    from sheaf.workspace.parsing import parse
     from sheaf.workspace.workspace import Workspace
 
-__all__ = ["SheafError", "Workspace"]
+__all__ = ["SheafError", "Workspace", "parse"]
 __version__ = "0.1.0"
 
-_HOMES = {"SheafError": "sheaf.errors", "Workspace": "sheaf.workspace.workspace"}
+_HOMES = {
+    "parse": "sheaf.workspace.parsing",
+    "SheafError": "sheaf.errors",
+    "Workspace": "sheaf.workspace.workspace",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -3,25 +3,22 @@
 import asyncio
 import hashlib
 import os
-import stat
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from sheaf.documents.limits import FILE_BYTES, check_bytes
 from sheaf.documents.model import Document
 from sheaf.errors import NotADocumentError, SheafError
 from sheaf.library.files import Arrival, Files, tree_name
+from sheaf.library.opening import members_or_self, read_found
 from sheaf.library.parsed import Parsed
 from sheaf.library.walk import Found, readable, walk
 from sheaf.records.record import Record, Source, Status
 from sheaf.storage.database import Database
 from sheaf.storage.originals import Originals
 
-if TYPE_CHECKING:
-    from sheaf.documents.containers import Member
-
-MAX_FILE_BYTES = 1 << 30
 FILES_A_COMMIT = 200
 
 Compute = Callable[..., Awaitable[Any]]
@@ -46,7 +43,7 @@ class Library:
     def take_bytes(self, name: str, data: bytes, origin: str | None = None) -> list[Record]:
         """A file with no path. Another upload of the same name never replaces it."""
         name = tree_name(readable(name))
-        _check_size(len(data), name)
+        check_bytes(len(data), FILE_BYTES, name)
         origin = origin or f"upload:{hashlib.sha256(data).hexdigest()}:{name}"
         return list(self._enter(self._unpack(Arrival(origin, name, name), data)))
 
@@ -58,14 +55,14 @@ class Library:
     def _from_disk(self, found: Found) -> Iterator[Arrival]:
         arrival = Arrival(readable(os.path.realpath(found.path)), found.file, found.name)
         try:
-            data = _read(found)
+            data = read_found(found)
         except SheafError as error:
             yield _refused(arrival, error)
         else:
             yield from self._unpack(arrival, data)
 
     def _unpack(self, arrival: Arrival, data: bytes) -> Iterator[Arrival]:
-        for member in _members(data, arrival.file):
+        for member in members_or_self(data, arrival.file):
             entered = arrival._replace(member=readable(member.name))
             if member.error is not None:
                 yield _refused(entered, member.error)
@@ -102,48 +99,8 @@ class Library:
         self.originals.forget(content)
 
 
-def _members(data: bytes, name: str) -> Iterator["Member"]:
-    """An archive's members; any other file is its own one member, with no name."""
-    from sheaf.documents.containers import Member, members
-
-    try:
-        inside = members(data, name)
-        yield from [Member("", data, None)] if inside is None else inside
-    except SheafError as error:
-        yield Member("", b"", error)
-
-
 def _part(document: Document, source: Source) -> Document:
     return document if source.pages is None else document.part(*source.pages)
-
-
-def _read(found: Found) -> bytes:
-    try:
-        status = found.path.stat()
-        if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
-            raise NotADocumentError(
-                "file.special",
-                f"{found.file} is a device or a pipe, not a document.",
-                f"{found.file} 是设备或管道，不是文档。",
-            )
-        _check_size(status.st_size, found.file)
-        return found.path.read_bytes()
-    except OSError as error:
-        raise SheafError(
-            "file.unreadable",
-            f"{found.file} could not be opened ({error.strerror}). Close any program that is"
-            " using it, check that you may read it, and run again.",
-            f"无法打开 {found.file}（{error.strerror}）。请关闭占用它的程序并检查权限后重试。",
-        ) from None
-
-
-def _check_size(size: int, name: str) -> None:
-    if size > MAX_FILE_BYTES:
-        raise SheafError(
-            "file.too_large",
-            f"{name} is larger than {MAX_FILE_BYTES >> 20} MB. Split it into smaller files.",
-            f"{name} 超过 {MAX_FILE_BYTES >> 20} MB。请拆分成较小的文件。",
-        )
 
 
 def _verdict(error: SheafError) -> Status:

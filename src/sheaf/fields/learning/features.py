@@ -8,14 +8,20 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property
+from zlib import crc32
 
 from sheaf.documents.model import Cell, Page, Table
 from sheaf.fields.pagetext import PageText
 
 ROWS_AROUND = 4  # How far above and below a word still anchors a value.
+MARK_BITS = 20  # Few enough that a shared mark fits thousands of words.
 _TOKEN = re.compile(r"\d+|[^\W\d_\u2e80-\uffff]+|\S")
 _WORD = re.compile(r"(?<!\d)[^\W\d_\u2e80-\uffff]{2,}+(?!\d)|(?=([\u3400-\u9fff]{2}))")
 _RUN = re.compile(r"(.)\1+")
+
+
+def mark(word: str) -> int:
+    return crc32(word.encode("utf-8", "replace")) % (1 << MARK_BITS)
 
 
 def words_of(text: str) -> set[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from typing import NamedTuple
-from zlib import crc32
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,9 +9,9 @@ from msgspec.structs import replace
 from sheaf.documents.model import Document
 from sheaf.errors import Message
 from sheaf.fields.ground import same
-from sheaf.fields.learning.features import Sheet, words_of
+from sheaf.fields.learning.features import Sheet, mark, words_of
 from sheaf.fields.learning.rules import Rule
-from sheaf.fields.learning.search import Span, best_spans, weigher
+from sheaf.fields.learning.search import Span, best_spans
 from sheaf.fields.pagetext import letters
 from sheaf.fields.spellings import TEXT
 from sheaf.fields.template import Field, Template
@@ -30,7 +29,6 @@ SURE_FIT_WELL_KNOWN = 0.55
 SURE_LEAD = 0.08
 NO_FIT = 0.3
 END_PAGES = 6  # Only this many pages from each end of a document are learned from.
-MARK_BITS = 20  # Few enough that a shared mark fits thousands of words.
 
 STOPPED_FITTING = Message(
     "layout.stopped_fitting",
@@ -77,10 +75,6 @@ class Snapshot(Struct, frozen=True):
     digest: str = ""
     layouts: tuple[Layout, ...] = ()
     wordings: dict[str, tuple[str, ...]] = {}
-
-
-def mark(word: str) -> int:
-    return crc32(word.encode("utf-8", "replace")) % (1 << MARK_BITS)
 
 
 def marks_of(document: Document) -> frozenset[int]:
@@ -153,7 +147,7 @@ def _follow(lesson: Lesson, sheets: Sequence[Sheet], field: Field) -> Value | No
 
 
 def _apply(rule: Rule, sheets: Sequence[Sheet], field: Field) -> _Found | None:
-    spans = best_spans(sheets, rule.spellings[0], weigher(rule.weights))
+    spans = best_spans(sheets, rule.spellings[0], rule.weigher())
     if field.kind is Kind.CHOICE:
         spans = [s._replace(data=option) for s in spans if (option := _option(field, s.data))]
     if not spans or spans[0].score < NO_FIT:

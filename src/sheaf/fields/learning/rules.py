@@ -7,8 +7,8 @@ from math import sqrt
 from msgspec import Struct
 
 from sheaf.fields.ground import Occurrence, same
-from sheaf.fields.learning.features import Sheet
-from sheaf.fields.learning.search import best_spans, features_of, weigher
+from sheaf.fields.learning.features import Sheet, mark
+from sheaf.fields.learning.search import Weigh, best_spans, features_of, weigher
 from sheaf.records.value import Data, Kind
 
 # How much each group of features is trusted before any look-alike is seen. The text next to a
@@ -39,6 +39,13 @@ class Rule(Struct, frozen=True):
     weights: dict[str, float]  # They sum to 1.
     spellings: tuple[str, ...]
     examples: int
+    hashed: bool = False  # A shared rule knows its features only by their marks.
+
+    def weigher(self) -> Weigh:
+        weigh = weigher(self.weights)
+        if self.hashed:
+            return lambda features: weigh([str(mark(feature)) for feature in features])
+        return weigh
 
 
 def sight(sheets: Sequence[Sheet], place: Occurrence, kind: Kind, data: Data) -> Sighting:

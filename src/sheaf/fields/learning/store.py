@@ -84,7 +84,9 @@ class Layouts:
         }
         if new:
             with self._database.write("templates") as connection:
-                layout = _file_under(connection, template.name, document, source or Source(""), new)
+                layout = _file_under(
+                    connection, template.name, document, source or Source(""), new, read
+                )
                 _relearn(connection, layout, template.by_name)
         return [name for name, e in new.items() if e.data is not None and not e.sightings]
 
@@ -107,26 +109,26 @@ class Layouts:
             for key, name, learned, wordings in rows
         ]
 
-    def learned(self, template: str) -> list[tuple[Layout, dict[str, str], list[Data]]]:
-        """Each layout, its wordings, and the values that taught it."""
+    def learned(self, template: str) -> list[tuple[Layout, list[Data]]]:
+        """Each layout, and every value that was taught or read on its examples."""
         connection = self._database.connection
-        query = "SELECT id, learned, wordings FROM layouts WHERE template = ? ORDER BY id"
+        query = "SELECT id, learned FROM layouts WHERE template = ? ORDER BY id"
+        values = "SELECT read FROM layout_examples WHERE layout = ?"
         return [
             (
                 _layout(learned),
-                _wordings(wordings),
-                [e.data for _, fields in _documents(connection, key) for e in fields.values()],
+                [e.data for _, fields in _documents(connection, key) for e in fields.values()]
+                + [text for (text,) in connection.execute(values, (key,))],
             )
-            for key, learned, wordings in connection.execute(query, (template,)).fetchall()
+            for key, learned in connection.execute(query, (template,)).fetchall()
         ]
 
-    def adopt(self, template: str, layout: Layout, wordings: dict[str, str]) -> None:
-        row = (template, _encode(layout), _encode(wordings))
+    def adopt(self, template: str, layout: Layout) -> None:
         with self._database.write("templates") as connection:
             connection.execute(
                 "INSERT INTO layouts SELECT NULL, ?1, ?2, ?3, 1 WHERE NOT EXISTS"
                 " (SELECT 1 FROM layouts WHERE template = ?1 AND learned = ?2)",
-                row,
+                (template, _encode(layout), _encode({})),
             )
 
     def remove(self, layout: int) -> None:
@@ -157,6 +159,7 @@ def _file_under(
     document: Document,
     source: Source,
     new: dict[str, Example],
+    read: Fields,
 ) -> int:
     """Store the examples under the layout that the document has, or under a new one."""
     identity = hashlib.sha256(document.text.encode("utf-8", "replace")).hexdigest()
@@ -177,9 +180,10 @@ def _file_under(
         if not fit:
             insert = "INSERT INTO layouts VALUES (NULL, ?, x'', x'', 0)"
             layout = connection.execute(insert, (template,)).lastrowid
+    values = " ".join(str(value.data) for value in read.values() if value.data is not None)
     connection.execute(
-        "INSERT INTO layout_examples VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-        (layout, source.content, identity, source.file, _encode(marks), _encode(new)),
+        "INSERT INTO layout_examples VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+        (layout, source.content, identity, source.file, _encode(marks), _encode(new), values),
     )
     connection.execute(
         "DELETE FROM layout_examples WHERE id IN"

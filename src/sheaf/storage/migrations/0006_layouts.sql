@@ -15,7 +15,8 @@ CREATE TABLE layout_examples (
     identity TEXT NOT NULL,  -- A digest of the text, which tells the parts of a stack apart.
     file TEXT NOT NULL,
     marks BLOB NOT NULL,
-    fields BLOB NOT NULL
+    fields BLOB NOT NULL,
+    read TEXT NOT NULL  -- The reader's values, whose words are kept out of a shared file.
 );
 CREATE INDEX layout_examples_by_layout ON layout_examples (layout);
 CREATE INDEX layout_examples_by_content ON layout_examples (content);
