@@ -77,12 +77,12 @@ class Files:
         rows = self._database.connection.execute(f"{_SELECT} WHERE f.binned = ?", (binned,))
         return sorted(map(_file, rows), key=lambda f: (natural(f.name), f.member or "", f.id))
 
-    def judge(self, content: str, verdict: Status | None, reason: Message | None) -> None:
-        """Record why this content could not be read, or that it now can be."""
+    def judge(self, file_id: int, verdict: Status, reason: Message) -> None:
+        """Record why the file could not be read."""
         with self._database.write("files") as connection:
             connection.execute(
-                "UPDATE files SET verdict = ?, reason = ? WHERE content = ?",
-                (verdict, _encoded(reason), content),
+                "UPDATE files SET verdict = ?, reason = ? WHERE id = ?",
+                (verdict, _encoded(reason), file_id),
             )
 
     def rename(self, file_id: int, name: str) -> None:

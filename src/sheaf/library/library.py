@@ -88,7 +88,7 @@ class Library:
             try:
                 document = await read_spread(data, name, compute, progress, password=self.password)
             except SheafError as error:
-                self.files.judge(source.content, _verdict(error), error.message)
+                self.files.judge(source.file_id, _verdict(error), error.message)
                 raise
             await asyncio.to_thread(self.parsed.put, source.content, VERSION, document)
             document = self.parsed.corrected(source.content, document)

@@ -9,6 +9,8 @@ from sheaf.documents.limits import FILE_BYTES, check_bytes
 from sheaf.errors import NotADocumentError, SheafError
 from sheaf.library.walk import Found
 
+LARGE_BYTES = 16 << 20
+
 
 def read_found(found: Found) -> bytes:
     try:
@@ -19,7 +21,7 @@ def read_found(found: Found) -> bytes:
                 f"{found.file} is a device or a pipe, not a document.",
                 f"{found.file} 是设备或管道，不是文档。",
             )
-        if is_clutter(found.path.name):
+        if status.st_size > LARGE_BYTES and is_clutter(found.path.name):
             identify(b"", found.path.name)  # Raises, so that a film is never loaded or copied.
         check_bytes(status.st_size, FILE_BYTES, found.file)
         return found.path.read_bytes()
