@@ -10,7 +10,7 @@ from sheaf.documents import limits
 from sheaf.documents.flow.content import Grid, Item, PageBreak, Paragraph, TextBox
 from sheaf.documents.flow.grids import PlacedCell, bands, column_edges, place_band
 from sheaf.documents.flow.typeset import typeset
-from sheaf.documents.model import Block, BlockKind, Cell, Line, Page, Rule, Table
+from sheaf.documents.model import Block, BlockKind, Cell, Line, Page, Rule, Table, around
 from sheaf.records.value import Box
 
 WIDTH, HEIGHT, MARGIN = 595.0, 842.0, 54.0
@@ -34,12 +34,7 @@ class _Placed:
 
     @property
     def box(self) -> Box:
-        return _around([each.box for each in self.cells] or [line.box for line in self.lines])
-
-
-def _around(boxes: Iterable[Box]) -> Box:
-    x0, top, x1, bottom = zip(*boxes, strict=True)
-    return Box(min(x0), min(top), max(x1), max(bottom))
+        return around([each.box for each in self.cells] or [line.box for line in self.lines])
 
 
 def lay_out(items: Sequence[Item], name: str) -> tuple[Page, ...]:
@@ -121,10 +116,10 @@ class _Column:
             top = max(box.y, 0)
             blocks = _set_box(box, top)
             if blocks:
-                extent = _around(block.box for block in blocks)
+                extent = around(block.box for block in blocks)
                 if drop := _clearance(extent, [other for other, _ in units]):
                     blocks = _set_box(box, top + drop)
-                units.append((_around(block.box for block in blocks), blocks))
+                units.append((around(block.box for block in blocks), blocks))
         return [block for _, blocks in _in_reading_order(units) for block in blocks]
 
 
@@ -181,7 +176,7 @@ def _page(number: int, placed: list[_Placed]) -> Page:
         stop = len(lines) + len(block.lines)
         blocks.append(Block(block.kind, block.box, len(lines), stop, block.level, table))
         lines += block.lines
-    extent = _around([*(block.box for block in blocks), *(line.box for line in lines)])
+    extent = around([*(block.box for block in blocks), *(line.box for line in lines)])
     width, height = max(WIDTH, extent.x1 + MARGIN), max(HEIGHT, extent.bottom + MARGIN)
     rules = tuple(rule for table in tables for rule in _borders(table))
     return Page(number, width, height, "flow", tuple(lines), tuple(blocks), tuple(tables), rules)

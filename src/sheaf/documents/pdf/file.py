@@ -23,8 +23,10 @@ _PDFIUM = threading.RLock()
 
 
 class PdfFile:
-    def __init__(self, source: bytes | Path, name: str, password: str | None = None) -> None:
-        self._name = name
+    def __init__(
+        self, source: bytes | Path, name: str, password: str | None = None, *, first_page: int = 1
+    ) -> None:
+        self._name, self._first_page = name, first_page
         _PDFIUM.acquire()
         try:
             self._pdf = _open(source, name, password)
@@ -71,7 +73,7 @@ class PdfFile:
 
     def _page(self, number: int) -> pdfium.PdfPage:
         try:
-            return self._pdf[number - 1]
+            return self._pdf[number - self._first_page]
         except pdfium.PdfiumError as error:
             raise problems.damaged(self._name) from error
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from sheaf.documents.pdf import calls
 from sheaf.documents.pdf.calls import Floats, Indexes, Mask
-from sheaf.documents.pdf.frame import Frame, ordered, spans, transform
+from sheaf.documents.pdf.frame import Frame, contains, ordered, spans, transform
 from sheaf.documents.pdf.objects import PATH, Objects
 
 RULE_THICKNESS = 3.0  # A filled rectangle up to this thick is a line: Word draws borders so.
@@ -15,6 +15,8 @@ SLANT = 0.6  # How far a rule's ends may be out of line, in points.
 ROUNDED = 0.75  # A curved outline with this much of its length straight is a rounded rectangle.
 WHITE = 250  # Paint this light is paper.
 MANY_SEGMENTS = 20_000  # A path with more is a map or a plot: its outline is not followed.
+LONG = 20.0  # A thin shape this long is a rule even if its ends are pointed.
+MOST_PAIRS = 10_000_000  # Of white lines and fills. More is a drawing.
 MODULE = 6.0  # The largest square of a QR code that is drawn with paths.
 MODULES = 60  # The fewest rectangles in such a code.
 
@@ -53,9 +55,8 @@ def read_graphics(objects: Objects, frame: Frame) -> Graphics:
     paint = calls.colours(calls.object_fill, handles)
     filled = modes[:, 0] & (paint[:, 3] > 0)
     stroked = modes[:, 1]
-    stroked[stroked] = _shows(
-        calls.colours(calls.object_stroke, objects.handles[paths[stroked]].tolist())
-    )
+    pen = np.zeros_like(paint)
+    pen[stroked] = calls.colours(calls.object_stroke, objects.handles[paths[stroked]].tolist())
 
     outlines = _outlines(objects, paths, counts, frame)
     owner, boxes = outlines.owner, outlines.boxes
@@ -63,14 +64,18 @@ def read_graphics(objects: Objects, frame: Frame) -> Graphics:
     mosaics, in_mosaic = _mosaics(boxes, tinted & outlines.straight)
     sides = boxes[:, 2:] - boxes[:, :2]
     thin = sides.min(axis=1) <= RULE_THICKNESS
-    bars = tinted & thin & ~in_mosaic & (outlines.straight | (sides.max(axis=1) > 20))
-    framed = stroked[owner] & outlines.straight & ~bars & ~in_mosaic
-    edges = outlines.edges[framed[outlines.edge_outline]]
-    drawn = (tinted | stroked[owner]) & ~outlines.straight & ~bars
     area = filled[owner] & ~thin & ~in_mosaic
+    fills = boxes[area & tinted & outlines.straight]
+    inked = _shows(pen)[owner]
+    white = (stroked[owner] & ~inked) | (filled[owner] & thin & ~tinted)
+    white[white] = _borders(fills, boxes[white])
+    bars = (tinted | white) & thin & ~in_mosaic & (outlines.straight | (sides.max(axis=1) > LONG))
+    framed = (inked | white) & outlines.straight & ~bars & ~in_mosaic
+    edges = outlines.edges[framed[outlines.edge_outline]]
+    drawn = (tinted | inked) & ~outlines.straight & ~bars
     return Graphics(
         rules=_as_rules(np.concatenate((boxes[bars], edges))),
-        fills=boxes[area & tinted & outlines.straight],
+        fills=fills,
         figures=np.concatenate((boxes[drawn], mosaics, plots)),
         mosaics=mosaics,
         areas=boxes[area],
@@ -84,6 +89,15 @@ def read_graphics(objects: Objects, frame: Frame) -> Graphics:
 def _shows(colours: Floats) -> Mask:
     shows: Mask = (colours[:, :3].min(axis=1) < WHITE) & (colours[:, 3] > 0)
     return shows
+
+
+def _borders(fills: Floats, white: Floats) -> Mask:
+    """Which white lines can be seen, because they lie on or beside shading."""
+    if len(fills) * len(white) > MOST_PAIRS:
+        return np.zeros(len(white), bool)
+    reach = RULE_THICKNESS / 2
+    seen: Mask = contains(fills + np.array((-reach, -reach, reach, reach)), white).any(axis=0)
+    return seen
 
 
 @dataclass(frozen=True)

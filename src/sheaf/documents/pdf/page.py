@@ -52,7 +52,10 @@ class PdfPage:
             )
             hidden = find_hidden(words, paint, graphics, grounds, self.frame, self._pixels)
             if hidden.any():
-                words, warnings = words.only(~hidden), (problems.hidden_text(self._number),)
+                unseen, words = set(words.only(hidden).texts), words.only(~hidden)
+                # Tax invoices repeat the clerk's name off the page: that hides nothing.
+                if not unseen.issubset(words.texts):
+                    warnings = (problems.hidden_text(self._number),)
             ocr_layer = paint.unpainted[paint.of(words)].sum() > len(words.texts) / 2
         page = self._raw_page(words, graphics, pictures)
         if ocr_layer:

@@ -41,13 +41,18 @@ class ImageFile:
     def read(self, number: int, read_picture: PictureReader) -> Reading:
         return read_picture(self.picture(number))
 
-    def picture(self, number: int) -> Picture:
+    def frame(self, number: int) -> Image.Image:
+        """Turned as its camera says."""
         with problems.blame_file(self._name):
             self._image.seek(number - 1)
             pixels = math.prod(self._image.size)
             limits.check(pixels, limits.PIXELS, self._name, "pixels in a picture", "像素")
+            return ImageOps.exif_transpose(self._image)
+
+    def picture(self, number: int) -> Picture:
+        with problems.blame_file(self._name):
+            image = _in_colour(self.frame(number))
             across, down = (float(dpi) for dpi in self._image.info.get("dpi", (0, 0)))
-            image = _in_colour(ImageOps.exif_transpose(self._image))
         if self._is_tiff and across > 1.5 * down > 0:  # A fax has half as many rows.
             image = image.resize((image.width, round(image.height * across / min(down, across))))
         area = math.prod(image.size)
