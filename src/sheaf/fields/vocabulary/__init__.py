@@ -1,0 +1,1 @@
+"""What labels mean: business concepts as data, and the matcher over them."""

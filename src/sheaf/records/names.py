@@ -1,0 +1,221 @@
+"""Names of companies, schools, places and people, known by their shape."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from typing import Literal, NamedTuple
+
+from sheaf.records.numerals import narrow
+
+NameKind = Literal["company", "school", "person", "place"]
+
+
+class NameMatch(NamedTuple):
+    start: int
+    end: int
+    kind: NameKind
+    value: str
+
+
+_HAN = "\u4e00-\u9fff"
+_CAPITAL = "A-ZÀ-ÖØ-Þ"
+_WORD = rf"(?:[{_CAPITAL}]|\d+[{_CAPITAL}]|[a-z]{{1,2}}-?[A-Z])[\w&'.+!-]{{0,30}}"
+_SOURCES = {
+    "latin_form": r"(?<![A-Za-z])(?:{latin_forms})(?![A-Za-z])",
+    "latin_more": r"\.?(?:[ ,]{{0,2}}(?:& ?)?\(?(?:{latin_forms})(?![A-Za-z])\)?\.?){{0,3}}",
+    "latin_head": (
+        rf"(?<![\w'.-])(?:\d{{{{1,4}}}} )?{_WORD.replace('{0,30}', '{{0,30}}')}"
+        rf"(?:,? (?:(?:&|\+|of|de|du|van|der|den|la|y|und|et|for|the) ){{{{0,2}}}}"
+        rf"(?:{_WORD.replace('{0,30}', '{{0,30}}')}|\d{{{{1,4}}}}|\([\w .]{{{{1,24}}}}\))){{{{0,7}}}}"
+        r"(?: &| and)?[, ]{{0,2}}$"
+    ),
+    "chinese_company": (
+        rf"[{_HAN}A-Za-z0-9](?:[{_HAN}A-Za-z0-9·&]|\([{_HAN}]{{{{2,6}}}}\)){{{{1,30}}}}?"
+        rf"(?:{{chinese_forms}})(?:(?:股份|有限|责任|控股|集团)*公司)?(?:\((?:有限|特殊普通|普通)合伙\))?"
+        rf"(?:[{_HAN}]{{{{1,8}}}}?(?:分公司|分行|支行|分店|营业部|分厂))?"
+    ),
+    "chinese_lead": r"^.*(?:{chinese_leads})(?=.{{5}})|^(?:{chinese_openers})+(?=.{{5}})",
+    "chinese_school": (
+        rf"[{_HAN}]{{{{2,16}}}}?(?:大学|学院|专科学校|学校|中学|高中|研究院|研究所|科学院|[一二三四五六七八九附]中|中专|技校)"
+        rf"(?:\([{_HAN}]{{{{2}}}}\)(?<!本科\))(?<!硕士\))(?<!博士\))(?<!大专\))(?<!专科\))(?<!在读\))(?<!统招\))"
+        rf"|大学|附属(?:高级)?中学|[{_HAN}]{{{{2,4}}}}分校)?"
+    ),
+    "school_lead": r"^.*(?:{school_leads})(?=.{{4}})|^[年月日今于在从自和与及]+(?=.{{4}})",
+    "latin_school": (
+        rf"(?:(?!(?:{{degree_words}})\b)[{_CAPITAL}][\w'.&-]{{{{0,24}}}} (?:& )?){{{{0,5}}}}"
+        r"(?i:universit(?:y|ät|é|eit|à)|universidad|college|institute?|polytechnic|academy|school"
+        r"|hochschule|[ée]cole|conservatory)\b"
+        rf"(?: (?:University|College|Institute)\b)?"
+        rf"(?: (?i:of|for|de|at)(?: the)?(?: (?:and |& |of |at )?(?!(?:{{degree_words}})\b)"
+        rf"[{_CAPITAL}][^\W\d][\w'-]{{{{0,24}}}}){{{{1,5}}}}| (?:London|Dublin|Cork|Berlin|München))?"
+    ),
+    "place": r"(?<![A-Za-z])(?i:{places})(?![A-Za-z])",
+    "latin_person": (
+        rf"(?:(?i:mr|mrs|ms|miss|dr|prof)\.? )?[{_CAPITAL}][^\W\d_]*(?:['.-][^\W\d_]*)*"
+        rf"(?: (?:(?:van|von|de|der|den|del|da|di|la|le|bin|binti|al) )*"
+        rf"[{_CAPITAL}][^\W\d_]*(?:['.-][^\W\d_]*)*){{{{1,3}}}}(?:,? (?:Jr|Sr|II|III|IV)\.?)?"
+    ),
+}
+
+
+@cache
+def _words() -> dict[str, list[str]]:
+    text = files("sheaf.records").joinpath("names.txt").read_text(encoding="utf-8")
+    lists: dict[str, list[str]] = {}
+    for section in re.sub(r"(?m)^#.*\n", "", text).split("\n[")[1:]:
+        name, _, body = section.partition("]\n")
+        lists[name] = [word for word in re.split(r"[|\n]", body) if word]
+    return lists
+
+
+@cache
+def _set(name: str) -> frozenset[str]:
+    return frozenset(_words()[name])
+
+
+@cache
+def _pattern(name: str) -> re.Pattern[str]:
+    lists = {
+        key: "|".join(
+            re.escape(spelling).replace(r"\.", r"\.? ?" if key == "latin_forms" else r"\.")
+            for word in sorted(words, key=len, reverse=True)
+            for spelling in dict.fromkeys((word, word.upper() if key != "places" else word))
+        )
+        for key, words in _words().items()
+        if f"{{{key}}}" in _SOURCES[name]
+    }
+    return re.compile(_SOURCES[name].format(**lists))
+
+
+def find_companies(text: str) -> list[NameMatch]:
+    """Names that end in a legal form or a word such as 商行 or Holdings."""
+    plain = narrow(text)
+    spans = _latin_companies(plain)
+    if not text.isascii():
+        spans += _trimmed("chinese_company", "chinese_lead", plain)
+    return [NameMatch(a, b, "company", text[a:b]) for a, b in sorted(spans) if b - a >= 4]
+
+
+def find_schools(text: str) -> list[NameMatch]:
+    plain = narrow(text)
+    spans = [m.span() for m in _pattern("latin_school").finditer(plain) if " " in m[0]]
+    if not text.isascii():
+        spans += _trimmed("chinese_school", "school_lead", plain)
+    return [
+        NameMatch(a, b, "school", text[a:b])
+        for a, b in sorted(spans)
+        if text[a:b].lower() not in _set("not_schools")
+    ]
+
+
+def find_places(text: str) -> list[NameMatch]:
+    """Countries, and the states and provinces that have laws of their own."""
+    return [
+        NameMatch(
+            *match.span(),
+            "place",
+            match[0].title() if match[0].isupper() and len(match[0]) > 6 else match[0],
+        )
+        for match in _pattern("place").finditer(narrow(text))
+        if not match[0].islower() or not match[0].isascii()
+    ]
+
+
+def find_people(text: str) -> list[NameMatch]:
+    """Stretches between punctuation, or runs of capitalised words, that could name a person."""
+    plain = narrow(text)
+    runs = [*_pattern("latin_person").finditer(plain)]
+    runs += re.finditer(
+        rf"(?<![{_HAN}])[{_HAN}](?: {{1,3}}[{_HAN}]){{1,2}}(?![{_HAN}])|[{_HAN}·]{{2,}}", plain
+    )
+    return sorted(
+        NameMatch(
+            *run.span(), "person", run[0] if run[0][0] < "\u2e80" else run[0].replace(" ", "")
+        )
+        for run in runs
+        if person_likeness(run[0]) >= 0.5
+    )
+
+
+def person_likeness(text: str) -> float:
+    """From 0 to 1, for the whole text as a person's name."""
+    text = narrow(text).strip()
+    if han := re.fullmatch(
+        rf"([{_HAN}·]{{2,12}}?)(先生|女士|小姐|老师|经理|医生|师傅)?", text.replace(" ", "")
+    ):
+        name = han[1]
+        if "·" in name:
+            return 0.8
+        if (
+            name in _set("not_people")
+            or name[-2:] in _set("not_people")
+            or name[-1] in _set("not_name_ends")
+        ):
+            return 0.1
+        if name[:2] in _set("surnames") and len(name) <= 4:
+            return 0.95
+        if name[0] in _set("surnames"):
+            return {2: 0.8, 3: 0.9, 4: 0.4}.get(len(name), 0.0)
+        return 0.3 if len(name) <= 3 else 0.0
+    if not _pattern("latin_person").fullmatch(text) or _pattern("latin_form").search(text, 3):
+        return 0.0
+    words = re.findall(r"[^\W\d_]+", text.lower())
+    if any(
+        word in _set("not_people") or word.removesuffix("s") in _set("not_people") for word in words
+    ):
+        return 0.1
+    titled = words[0] in ("mr", "mrs", "ms", "miss", "dr", "prof") or any(
+        len(w) == 1 for w in words
+    )
+    return 0.9 if titled or words[0] in _set("given_names") else 0.6
+
+
+def company_likeness(text: str) -> float:
+    """From 0 to 1, for the whole text as an organisation's name."""
+    text = text.strip()
+    if found := find_companies(text):
+        return 1.0 if found[0].end - found[0].start >= 0.8 * len(text) else 0.7
+    if len(text) > 60 or sum(map(str.isdecimal, text)) > 4:
+        return 0.0
+    words = re.findall(r"[^\W\d_]+", text.lower())
+    if len(words) > 1 and any(word in _set("trade_words") for word in words):
+        return 0.7
+    if len(text) >= 4 and text.endswith(tuple(_words()["chinese_trades"])):
+        return 0.7
+    return 0.3 if text[:1].isupper() else 0.0
+
+
+def _latin_companies(text: str) -> list[tuple[int, int]]:
+    spans: list[tuple[int, int]] = []
+    for form in _pattern("latin_form").finditer(text):
+        floor = spans[-1][1] if spans else 0
+        head = (
+            _pattern("latin_head").search(text, max(floor, form.start() - 90), form.start())
+            if form.start() > floor
+            else None
+        )
+        if head is None:
+            continue
+        start = head.start()
+        for word in re.finditer(r"\S+ ", text[start : form.start()]):
+            ends_sentence = re.fullmatch(r"[A-Za-z]{5,}\. ", word[0])
+            if ends_sentence or word[0].strip(" ,.").lower() in _set("not_in_companies"):
+                start = head.start() + word.end()
+        more = _pattern("latin_more").match(text, form.start() + len(form[0].rstrip()))
+        if (
+            more
+            and start < form.start()
+            and text[start : form.start()].strip().lower()
+            not in ("the", "a", "our", "each", "such")
+        ):
+            spans.append((start, more.start() + len(more[0].rstrip())))
+    return spans
+
+
+def _trimmed(name: str, lead: str, text: str) -> list[tuple[int, int]]:
+    """Chinese has no spaces, so a match takes in the words before the name: cut those off."""
+    spans = []
+    for match in _pattern(name).finditer(text):
+        before = _pattern(lead).match(match[0])
+        spans.append((match.start() + (before.end() if before else 0), match.end()))
+    return spans
