@@ -16,8 +16,7 @@ from sheaf.documents.model import Document, Page
 from sheaf.documents.read import STAGES, Stages, read_spread
 from sheaf.engine.pool import Pool
 from sheaf.errors import Message, NotADocumentError, SheafError
-from sheaf.library.library import _members as members_or_self
-from sheaf.library.library import _read as read_found
+from sheaf.library.opening import members_or_self, read_found
 from sheaf.library.walk import Found, readable, walk
 from sheaf.storage.atomic import cannot_write, replacing
 from sheaf.workspace.waiting import wait_for

@@ -20,11 +20,12 @@ DEEPEST_SPLIT = 4  # Times that a page is parted into columns in search of a tab
 
 @dataclass(frozen=True)
 class Drawing:
-    """All that is on a page besides its text."""
+    """What else on a page tells where its tables are."""
 
     floors: Sequence[Edge]
     walls: Sequence[Edge]
     figures: Sequence[Box]
+    captions: Sequence[Phrase]  # Those of tables.
 
 
 def aligned_tables(
@@ -52,11 +53,13 @@ def aligned_tables(
         part = rows[found.start : found.stop]
         if len(part) < 2:
             continue
-        x = lookalikes.page_gutter(part, region.columns, drawing.floors)
+        x = lookalikes.page_gutter(rows, found, drawing.floors)
         if x is not None and depth < DEEPEST_SPLIT:
             return _side_by_side(rows, found, x, taken, tables, drawing, tolerances, depth + 1)
         draft = rows_to_draft(part, drawing, tolerances)
-        if draft is not None and lookalikes.is_table(draft, drawing.floors, drawing.figures):
+        if draft is not None and lookalikes.is_table(
+            draft, drawing.floors, drawing.figures, drawing.captions
+        ):
             tables.append(draft)
             taken.update(found)
     return tables, flat(row for index, row in enumerate(rows) if index not in taken)
@@ -91,14 +94,7 @@ def _side_by_side(
 ) -> tuple[list[Draft], list[Phrase]]:
     """Search each side of a page's gutter alone, as far as it runs, and then above and below."""
 
-    def clear(index: int) -> bool:
-        return 0 <= index < len(rows) and not any(p.x0 < x < p.x1 for p in rows[index])
-
-    start, stop = found.start, found.stop
-    while clear(start - 1):
-        start -= 1
-    while clear(stop):
-        stop += 1
+    start, stop = lookalikes.clear_run(rows, found, x)
     rows = [[] if index in taken else row for index, row in enumerate(rows)]
     beside = flat(rows[start:stop])
     rest: list[Phrase] = []

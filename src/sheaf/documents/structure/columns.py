@@ -4,11 +4,14 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 
+from sheaf.documents.model import Word
+from sheaf.documents.structure import cues
 from sheaf.documents.structure.draft import is_entry
-from sheaf.documents.structure.phrases import Phrase, Row, cut
+from sheaf.documents.structure.phrases import Phrase, Row, cut, typewriter_pitch
 from sheaf.documents.structure.tolerances import Tolerances
 
 FIGURE_SHARE = 0.6  # Of a column's cells, for it to be a column of figures.
+EXACTLY = 0.12  # Ems. Words line up with columns by chance, but seldom this well.
 WIDE_SPACE = 0.42  # Ems. More than a space, in all but typewriter faces.
 
 
@@ -91,9 +94,9 @@ class Columns:
         members = self.members[index]
         return sum(map(is_entry, members)) >= FIGURE_SHARE * len(members)
 
-    def alignments(self, phrase: Phrase, index: int, tolerances: Tolerances) -> set[str]:
+    def alignments(self, phrase: Phrase, index: int, ems: float) -> set[str]:
         """The ways in which the phrase lines up with the column's latest members."""
-        slack = tolerances.alignment * phrase.size
+        slack = ems * phrase.size
         ways = set()
         for other in self.members[index][:-7:-1]:
             left, right = other.x0 - phrase.x0, other.x1 - phrase.x1
@@ -119,7 +122,7 @@ class Columns:
     def _pieces(
         self, phrase: Phrase, first: int, end: int, tolerances: Tolerances, eager: bool
     ) -> list[Phrase]:
-        spaces = [(left.x1, right.x0) for left, right in pairwise(phrase.words)]
+        spaces = [(a.x1, b.x0) for a, b in pairwise(phrase.words) if eager or not _typed(a, b)]
         xs, wide = [], True
         for index in range(first, end - 1):
             low, high = self.stops[index] - 1, self.starts[index + 1] + 1
@@ -133,7 +136,15 @@ class Columns:
         pieces = cut(phrase, xs)
         if len(pieces) != end - first:
             return [phrase]
-        ways = [self.alignments(piece, col, tolerances) for col, piece in enumerate(pieces, first)]
         figures = any(piece.figure for piece in pieces)
+        slack = tolerances.alignment if figures else EXACTLY
+        ways = [self.alignments(piece, col, slack) for col, piece in enumerate(pieces, first)]
         aligned = all(ways) if figures else bool(set.intersection(*ways))
         return pieces if eager or aligned or (wide and not phrase.long) else [phrase]
+
+
+def _typed(before: Word, after: Word) -> bool:
+    """One space beside a word, on a typewriter, where everything lines up with something."""
+    pitch = typewriter_pitch(before, after)
+    figures = cues.FIGURE.fullmatch(before.text) and cues.FIGURE.fullmatch(after.text)
+    return abs(after.x0 - before.x1 - pitch) < pitch / 10 and not figures

@@ -13,6 +13,8 @@ FIGURE = re.compile(
 NIL = re.compile(r"[-–—−†‡#*.…/]{1,3}|\(?[nN]\.?/?[aA]\.?\)?")
 YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\D?")
 GROUPED = re.compile(r"[-(]?\d{1,3}(?:(?:,\d{3})+(?:\.\d+)?|\.\d+)[%)]?")
+DATE_OR_CODE = re.compile(r"\d+([-./])\d+\1\d+|\d{6,}(?:-\d+)?")
+SPREAD_TOTAL = re.compile(r"[合小总共][计計]")
 CURRENCY = re.compile(r"[$€£¥￥]")
 BULLET = re.compile(f"[{_BULLETS}]")
 MARKER = re.compile(
@@ -30,6 +32,7 @@ CAPTION = re.compile(
     r"(?i:table|tab\.|tabelle|tableau|exhibit|figure|fig\.|chart|graph)\s*[A-Z]{0,3}[-.]?[\dIVX]+"
     rf"(?![a-z]{{2}})|[附续]?[表图] ?(?:\d|{_NUMERAL})"
 )
+TABLE_CAPTION = re.compile(r"(?i:tab)|[附续]?表")
 NOTE = re.compile(
     r"(?i:(?:other |data )?(?:sources?|notes?|abbreviations?))\s*[:.]|(?:注|资料来源)\d?[:：]"
 )

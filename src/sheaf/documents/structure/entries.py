@@ -15,6 +15,7 @@ from sheaf.documents.structure.phrases import Phrase
 
 TIGHT = 0.88  # Of the usual step between rows. Lines of one cell are closer than this.
 LOOSE = 1.25  # Of that step. Lines further apart than this share no cell.
+PADDED = 1.1  # Of the step between wrapped lines. A larger one leads to another row.
 WRAP_STEP = 1.75  # Ems. The loosest leading of wrapped text.
 NARROWEST_WRAP = 5.0  # Ems. In a narrower column every line looks full.
 
@@ -41,34 +42,76 @@ class Body:
             if sum(map(is_entry, found)) >= FIGURE_SHARE * len(found) - 1
             and any(p.figure for p in found)
         }
+        self.capitalised = {col for col, found in columns.items() if _capitalised(found)}
         self.anchors = [self._anchors(index) for index in range(len(lines))]
 
     def _anchors(self, index: int) -> bool:
         line = self.lines[index]
-        if any(is_entry(line[col]) for col in self.figures.intersection(line)):
+        among_figures = self.figures.intersection(line)
+        if index and self._is_offset(index):
+            return False
+        if any(is_entry(line[col]) for col in among_figures):
             return True
-        if len(line) < 2:
+        if len(line) < 2 or (self.figures and not among_figures and index):
             return False
-        if self.figures:
-            return 2 * len(self.figures.intersection(line)) > len(self.figures) > 1 or not index
         if self.stub not in line:
-            return False
+            return 2 * len(among_figures) > len(self.figures) > 1 or not index
         before = self.lines[index - 1] if index else {}
-        shared = [col for col in line if col in before]
-        run_on = sum(cues.runs_on(before[col].text, line[col].text) for col in shared)
-        return len(shared) < len(line) or 2 * run_on < len(shared) + (self._opens(index))
+        run_on = [
+            col for col in line if col in before and self._runs_on(before[col], line[col], col)
+        ]
+        return self.stub not in run_on and 2 * len(run_on) < len(line)
 
-    def _opens(self, index: int) -> bool:
-        before, line = self.lines[index - 1][self.stub], self.lines[index][self.stub]
-        return not cues.runs_on(before.text, line.text)
+    def _is_offset(self, index: int) -> bool:
+        """Figures set a little lower than the others of their row."""
+        before, line = self.lines[index - 1], self.lines[index]
+        near = self.ys[index] - self.ys[index - 1] < next(iter(line.values())).size
+        return near and before.keys().isdisjoint(line) and not self.figures.isdisjoint(before)
+
+    def _runs_on(self, before: Phrase, after: Phrase, col: int) -> bool:
+        """Lower case says nothing in a column whose cells all start so."""
+        if after.y - before.y > WRAP_STEP * after.size:
+            return False
+        if cues.is_wide(after.text[0]):
+            return before.x1 - before.x0 > max(self.widths[col] - after.size, 7 * after.size)
+        return cues.runs_on(before.text, after.text if col in self.capitalised else "A")
 
     def valued(self, start: int, stop: int) -> int:
         """How many of these lines have figures."""
         return sum(self.anchors[start:stop]) if self.figures else 0
 
+    def spaced(self) -> list[int]:
+        """The lines that start a row, if rows are padded: set further apart than wrapped lines."""
+        above: Placed = {}
+        leadings = []
+        for line in self.lines:
+            for col, phrase in line.items():
+                if col in above and not phrase.figure and self._runs_on(above[col], phrase, col):
+                    leadings.append(phrase.y - above[col].y)
+                above[col] = phrase
+        if len(leadings) < 2:
+            return []
+        widest = median_low(leadings) * PADDED
+        starts = [0, *(i for i in range(1, len(self.ys)) if self.ys[i] - self.ys[i - 1] > widest)]
+        rows = list(pairwise([*starts, len(self.ys)]))
+        if len(rows) < 2 or any(self._figure_lines(*row) > 1 for row in rows):
+            return []
+        whole = sum(len({col for line in self.lines[a:b] for col in line}) > 1 for a, b in rows)
+        crowded = sum(sum(self.anchors[a:b]) > 1 for a, b in rows)
+        return starts if 3 * whole >= 2 * len(rows) and 3 * crowded <= len(rows) else []
+
+    def _figure_lines(self, start: int, stop: int) -> int:
+        lines = self.lines[start:stop]
+        return max(
+            (sum(col in ln and is_entry(ln[col]) for ln in lines) for col in self.figures),
+            default=0,
+        )
+
     def starts(self, ruled: Sequence[bool] = ()) -> list[int]:
         """The lines that start a row. `ruled[i]` says that a rule runs above line `i`."""
         steps = [0.0, *(below - above for above, below in pairwise(self.ys))]
+        if spaced := self.spaced():
+            return sorted({*spaced, *(index for index, rule in enumerate(ruled) if rule)})
         anchors = [index for index, anchor in enumerate(self.anchors) if anchor]
         breaks = [max(steps[above + 1 : below + 1]) for above, below in pairwise(anchors)]
         usual = median_low(breaks) if breaks else 0.0
@@ -87,10 +130,11 @@ class Body:
         if self.anchors[index - 1] and self.anchors[index]:
             return 0
         size = next(iter(line.values())).size
-        if step < 0.9 * size:
+        if step < size:
             return 5
         if step > max(WRAP_STEP * size, TIGHT * usual) or (usual and step > LOOSE * usual):
-            return 0
+            remark = self.figures and not self.anchors[index] and self.stub < min(line)
+            return 0.5 if remark and min(line) not in self.figures else 0
         shared = [col for col in line if col in before]
         if self.anchors[index] and len(before) > 2 and self.figures.intersection(before):
             return 0
@@ -100,7 +144,11 @@ class Body:
             return 4
         if any(before[col].bold != line[col].bold for col in shared) and self.stub in shared:
             return 0
-        if any(cues.runs_on(before[col].text, line[col].text) for col in shared):
+        if any(
+            self._runs_on(before[col], line[col], col)
+            for col in shared
+            if line[col].text < "\u2e80"
+        ):
             return 3 if self._may_run_on(index) else 0
         if not self.anchors[index]:
             return 2 if self.stub not in line or self._wrapped(index) else 0
@@ -139,7 +187,8 @@ class Body:
         if before is None or phrase.x0 < before.x0 - phrase.size / 3 or phrase.text[-1] in ":：":
             return False
         after = self.lines[index + 1].get(self.stub) if index + 1 < len(self.lines) else None
-        if after is not None and after.x0 > phrase.x0 + phrase.size / 3:
+        near = after is not None and after.y - phrase.y < 2 * (phrase.y - before.y)
+        if after is not None and near and after.x0 > phrase.x0 + phrase.size / 3:
             return False
         smaller = phrase.size < 0.93 * before.size
         return smaller or phrase.text[0] in "(（" or self._full(self.stub, before, phrase)
@@ -152,3 +201,8 @@ class Body:
         after = self.lines[index + 1].get(self.stub) if index + 1 < len(self.lines) else None
         indent = phrase.x0 - phrase.size / 3
         return before.x0 < indent and (after is None or after.x0 < indent)
+
+
+def _capitalised(phrases: Sequence[Phrase]) -> bool:
+    lower = sum(phrase.text[0].islower() for phrase in phrases)
+    return 8 * lower <= 7 * len(phrases) - 1

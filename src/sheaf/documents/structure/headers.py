@@ -9,35 +9,46 @@ from sheaf.documents.structure.phrases import Phrase, Row, box_of, flat
 from sheaf.documents.structure.regions import HEADER_LINES, is_data
 
 CENTRED = 0.9  # Ems between a heading's middle and that of the columns that it spans.
+SAME_SIDE = 0.6  # Ems. The lines of one heading share a side, or their middle.
 STACKED = 1.6  # Ems from one line of a heading to the next.
 
 
 def header_depth(rows: Sequence[Row], floors: Sequence[Edge]) -> int:
-    """How many lines the header takes."""
+    """How many lines the header takes: by the rule under it, else by weight, else by wording."""
     box = box_of(flat(rows))
     limit = min(len(rows), HEADER_LINES + 1)
+    widest = max(map(len, rows))
 
     def in_stub(row: Row) -> bool:
         return row[0].x0 < box.x0 + (box.x1 - box.x0) / 8
 
     def ruled_above(index: int) -> bool:
-        return ruled_across(floors, rows[index - 1][0].y, rows[index][0].y, box.x0, box.x1)
+        above, top, bottom = rows[index - 1], rows[index - 1][0].y, rows[index][0].y
+        rules = between(floors, top, bottom)
+        underlined = sum(any(rule.start < p.x < rule.stop for rule in rules) for p in above)
+        if underlined >= max(len(above) - 1, widest - 1, 2):
+            return True
+        return ruled_across(rules, top, bottom, box.x0, box.x1)
 
     data = [index for index in range(limit) if len(rows[index]) > 1 and is_data(rows[index])]
     stubbed = [index for index in data if in_stub(rows[index])]
     ruled = [index for index in range(1, limit) if ruled_above(index)]
-    widest = max(map(len, rows))
     for index in ruled:
         named = 2 * max(map(len, rows[:index])) >= widest
         beneath = len(rows[index]) > 1 and not is_data(rows[index]) and not in_stub(rows[index])
         figures = sum(at < index for at in stubbed)
-        if named and not (beneath and data) and figures <= (len(ruled) < 4 or index > 1):
+        # Figures can head columns, but then the rule under them stands out.
+        allowed = len(ruled) < 3 and len(rows) > 5 and not rows[index - 1][0].figure
+        if named and not (beneath and data) and figures <= (allowed or rows[index - 1][-1].bold):
             return index
-    if not data:
+    depth = (stubbed or data or [limit])[0]
+    bold = next((index for index in range(depth) if not all(p.bold for p in rows[index])), depth)
+    if 0 < bold < limit and 2 * max(map(len, rows[:bold])) > widest:
+        depth = bold
+    elif not data or (depth > 1 and sum(in_stub(r) and len(r) > 1 for r in rows[:depth]) > 1):
         return 1
-    depth = (stubbed or data)[0]
     # Subheadings, and the first lines of the first row, lie between the header and the figures.
-    while depth > 1 and len(rows[depth - 1]) == 1:
+    while depth > 1 and len(rows[depth - 1]) == 1 and (in_stub(rows[depth - 1]) or depth != bold):
         depth -= 1
     return depth
 
@@ -61,6 +72,8 @@ def header_slots(
                 continue
             if any(highest.get(col) for col in range(first - (first == end), end + (first == end))):
                 first, end = _spanned(row, place, columns, rule, walls)
+                if place and slots and slots[-1].phrases[-1] is row[place - 1]:
+                    first = min(max(first, slots[-1].col_end), end - 1)
             elif first >= end:
                 first, end = columns.nearest(phrase), columns.nearest(phrase) + 1
             slots.append(Slot(0, first, 0, end, [phrase]))
@@ -88,6 +101,9 @@ def _tops(phrase: Phrase, first: int, end: int, under: Slot, rows: Sequence[Row]
     groups = len({p.text for p in rows[at]})
     if texts.count(below.text) == len(rows[at]) == groups > 1 and 2 * groups <= len(texts):
         return False
+    offsets = below.x0 - phrase.x0, below.x - phrase.x, below.x1 - phrase.x1
+    if min(map(abs, offsets)) > SAME_SIDE * phrase.size and under.col:
+        return False
     return below.y - phrase.y < STACKED * phrase.size or under.col_end - under.col == 1
 
 
@@ -113,7 +129,7 @@ def _spanned(
     def off_centre(span: tuple[int, int]) -> float:
         left, right = columns.starts[span[0]], columns.stops[span[1] - 1]
         before = columns.stops[span[0] - 1] if span[0] else left
-        return min(abs(phrase.x - (x + right) / 2) for x in (left, (left + before) / 2))
+        return min(abs(phrase.x - (x + right) / 2) for x in (left, (left + before) / 2, before))
 
     spans = [(a, b + 1) for a in free for b in free if a <= first and end <= b + 1 and a <= b]
     if not spans:

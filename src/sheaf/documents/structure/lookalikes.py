@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from sheaf.documents.structure import cues
 from sheaf.documents.structure.columns import Columns
-from sheaf.documents.structure.draft import Draft, holds, is_entry
+from sheaf.documents.structure.draft import Draft, Slot, holds, is_entry
 from sheaf.documents.structure.edges import Edge, between, ruled_across
 from sheaf.documents.structure.phrases import Phrase, Row, box_of, flat
 from sheaf.records.value import Box
@@ -13,15 +13,18 @@ from sheaf.records.value import Box
 PROSE_SHARE = 0.4  # Of a column's lines that run on from a full line, in running text.
 DENSE = 0.5  # Share of cells with text, below which alignment may be chance.
 CHART_MARKS = 3  # Curves among the text that make it a chart's labels.
+SPACES = 2.0  # Ems. Between words of a table, some gaps are wider than three typed spaces.
+CAPTION_REACH = 5.0  # Ems from the first line of a caption down to its table.
 RULE_REACH = 2.0  # Ems above and below a table within which a rule is its own.
 
 
-def page_gutter(rows: Sequence[Row], columns: Columns, floors: Sequence[Edge]) -> float | None:
-    """Where the rows really belong to two things side by side."""
-    phrases = flat(rows)
+def page_gutter(rows: Sequence[Row], found: range, floors: Sequence[Edge]) -> float | None:
+    """Where the rows that were `found` really belong to two things side by side."""
+    phrases = flat(rows[found.start : found.stop])
     box = box_of(phrases)
     reach = RULE_REACH * phrases[0].size
     rules = between(floors, box.top - reach, box.bottom + reach)
+    columns = Columns(rows[found.start : found.stop])
     gutters = columns.gutters()
     for index, x in enumerate(gutters):
         left, right = columns.stops[index], columns.starts[index + 1]
@@ -31,11 +34,31 @@ def page_gutter(rows: Sequence[Row], columns: Columns, floors: Sequence[Edge]) -
         begins = [r for r in rules if left < r.start < right + 1 and r.stop > gutters[-1] > x]
         if len(ends) > 2 and len(begins) > 2:
             return x
-        if index == 0 and _is_prose([p for p in phrases if p.x1 < x]):
-            return x
-        if index == len(gutters) - 1 and _is_prose([p for p in phrases if p.x0 > x]):
-            return x
+        for stack, at in ((columns.members[index], left), (columns.members[index + 1], right)):
+            if any(phrase.long for phrase in stack):
+                # Just outside the text, as the other side may reach further on other rows.
+                edge = at + reach / 4 if at == left else at - reach / 4
+                beside = flat(rows[slice(*clear_run(rows, found, edge))])
+                sides = (
+                    [p for p in some if (p.x < edge) == (at == left)] for some in (phrases, beside)
+                )
+                if any(map(_is_prose, sides)):
+                    return edge
     return None
+
+
+def clear_run(rows: Sequence[Row], found: range, x: float) -> tuple[int, int]:
+    """`found`, and the rows before and after it as far as none has text at `x`."""
+
+    def clear(index: int) -> bool:
+        return 0 <= index < len(rows) and not any(p.x0 < x < p.x1 for p in rows[index])
+
+    start, stop = found.start, found.stop
+    while clear(start - 1):
+        start -= 1
+    while clear(stop):
+        stop += 1
+    return start, stop
 
 
 def _is_prose(lines: Sequence[Phrase]) -> bool:
@@ -54,7 +77,9 @@ def _is_prose(lines: Sequence[Phrase]) -> bool:
     return run_on >= max(2, PROSE_SHARE * len(lines)) and full >= 0.6 * len(lines)
 
 
-def is_table(draft: Draft, floors: Sequence[Edge], figures: Sequence[Box]) -> bool:
+def is_table(
+    draft: Draft, floors: Sequence[Edge], figures: Sequence[Box], captions: Sequence[Phrase]
+) -> bool:
     bands = draft.bands()[draft.header_rows :]
     body = [band for band in bands if sum(1 for slot in band if slot.phrases) > 1]
     if not body or draft.box.bottom - draft.box.top < 1.9 * draft.phrases()[0].size:
@@ -66,25 +91,67 @@ def is_table(draft: Draft, floors: Sequence[Edge], figures: Sequence[Box]) -> bo
     full = [stack for stack in stacks if 2 * len(stack) >= len(body)]
     if len(full) < 2 or _is_chart(draft, stacks, figures):
         return False
+    if _is_ragged(draft, body):
+        return False
     valued = [stack for stack in full[1:] if _mostly([is_entry(p) for p in stack])]
     rules = _rules(draft, floors)
     headings = [slot for slot in draft.slots if slot.row < draft.header_rows and slot.phrases]
     headed = len(headings) >= max(2, len(full) - 1)
+    announced = any(_announces(caption, draft.box) for caption in captions)
+    # A caption proves as much as ruling does.
+    rules += announced * (1 + (len(body) > 2))
     if sum(map(len, stacks)) < DENSE * len(body) * len(stacks) and not (headed and rules > 1):
         return False
-    if _mostly([bool(cues.LABEL.match(p.text)) for p in full[0]]) and not (headed and valued):
+    if _is_form(full, valued, headings, rules):
         return False
     if not (headed and rules > 1) and (_is_list(full) or _is_contents(full, headed)):
         return False
     if headed and rules > 1:
-        return len(body) > 1 or len(full) > 2
+        return len(body) > 1 or (len(full) > 2 and not headings[0].phrases[0].figure)
     if len(full) == 2:
-        return bool(valued) and len(body) >= (3 if headed else 5)
+        return len(body) >= (3 if headed or announced else 5) and bool(valued or (headed and rules))
     if valued:
         return len(body) > 2 or (headed and len(body) + len(valued) > 2)
     short = not any(_mostly([p.long for p in stack]) for stack in full[:-1])
     bold = all(slot.phrases[0].bold for slot in headings)
     return headed and short and len(body) >= (2 if bold or rules else 5)
+
+
+def _announces(caption: Phrase, box: Box) -> bool:
+    near = 0 < box.top - caption.y < CAPTION_REACH * caption.size
+    return near and caption.x0 < box.x1 and caption.x1 > box.x0 - CAPTION_REACH * caption.size
+
+
+def _is_ragged(draft: Draft, body: Sequence[list[Slot]]) -> bool:
+    """Gaps that line up by chance, as in justified text, are crossed by the lines around them."""
+    if any(s.col == 0 < s.col_end - 1 and s.phrases[0].long for s in draft.bands()[0]):
+        return True
+    bands = [band for band in draft.bands() if band]
+    crossed = sum(any(s.col_end - s.col > 1 for s in band) for band in bands)
+    whole = sum(all(s.col_end - s.col == 1 for s in band) for band in body)
+    gaps = [
+        (right.phrases[0].x0 - left.phrases[0].x1) / left.phrases[0].size
+        for band in body
+        for left, right in pairwise(slot for slot in band if slot.phrases)
+    ]
+    figures = sum(is_entry(slot.phrases[0]) for band in body for slot in band[1:] if slot.phrases)
+    spaced = 4 * sum(gap > SPACES for gap in gaps) >= len(gaps) or 2 * figures > len(gaps)
+    return (
+        not spaced or not whole or (crossed - draft.header_rows > whole and 2 * figures < len(gaps))
+    )
+
+
+def _is_form(
+    stacks: Sequence[list[Phrase]], valued: Sequence[list[Phrase]], headings: list[Slot], rules: int
+) -> bool:
+    """Labels and their values, perhaps beside an address."""
+    named = len(headings) >= len(stacks) - (len(stacks) > 2)
+    named = named and not any(cues.LABEL.match(slot.phrases[0].text) for slot in headings)
+    if any(_mostly([bool(cues.LABEL.match(p.text)) for p in stack]) for stack in stacks):
+        return not (named and (rules > 1 or len(valued) > 1))
+    if len(valued) != 1 or len(headings) >= len(stacks):
+        return False
+    return 3 * sum(bool(cues.DATE_OR_CODE.fullmatch(p.text)) for p in valued[0]) > len(valued[0])
 
 
 def _mostly(truths: Sequence[bool]) -> bool:

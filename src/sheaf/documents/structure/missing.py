@@ -12,6 +12,8 @@ from sheaf.documents.structure.phrases import Phrase, Row, flat, is_broken_figur
 from sheaf.documents.structure.tolerances import Tolerances
 
 STRAYS = 0.1  # Share of a cell's lines that may cross a missing wall, as subheadings do.
+MOST_OF = 0.5  # Share of a table's height. A band this tall is its body rather than one row.
+WIDE_GUTTER = 1.5  # Ems. Columns of words are further apart than stretched words.
 SHARED_WALLS = 0.75  # Share of the table's walls that a row without any must respect.
 
 
@@ -30,7 +32,10 @@ def stopped_walls(draft: Draft, tolerances: Tolerances) -> Iterator[Edge]:
             x for x in inner if sum(p.x0 < x < p.x1 for p in slot.phrases) <= STRAYS * len(rows)
         ]
         between_all = len(rows) == 1 and len(clear) == len(slot.phrases) - 1
-        if len(clear) >= SHARED_WALLS * len(inner) or between_all:
+        tabular = (
+            len(rows) > 1 or all(map(is_entry, rows[0][1:])) or len(rows[0]) > len(clear) / 2 > 1
+        )
+        if between_all or (tabular and len(clear) >= SHARED_WALLS * len(inner)):
             yield from (Edge(x, draft.ys[slot.row], draft.ys[slot.row_end]) for x in clear)
 
 
@@ -58,8 +63,19 @@ def hidden_columns(
         filled = sum(2 * len(members) > len(split) for members in columns.members)
         figures = sum(any(map(is_entry, row[1:])) for row in split)
         headed = not any(map(is_value, split[0])) or col_end - col == len(draft.xs) - 1
-        if filled > 1 and 2 * figures >= len(split) and filled + len(split) > 4 + (not headed):
+        tabular = 2 * figures >= len(split) or (len(split) > 3 and _are_words(rows, columns))
+        if filled > 1 and tabular and filled + len(split) > 4 + (not headed):
             yield stack, split, columns
+
+
+def _are_words(rows: list[Row], columns: Columns) -> bool:
+    """Columns of words under their own headings, rather than a list and its markers."""
+    heading = next((row for row in rows[:2] if len(row) == len(columns)), None)
+    markers = sum(bool(cues.MARKER.fullmatch(p.text)) for p in columns.members[0])
+    if heading is None or 2 * markers > len(columns.members[0]):
+        return False
+    gaps = zip(columns.stops, columns.starts[1:], strict=False)
+    return all(start - stop > WIDE_GUTTER * heading[0].size for stop, start in gaps)
 
 
 def column_walls(
@@ -121,7 +137,8 @@ def hidden_floors(draft: Draft, tolerances: Tolerances) -> Iterator[Edge]:
         rows = phrases_to_rows(list(column), tolerances)
         lines: list[Placed] = [{column[p]: p for p in reversed(row)} for row in rows]
         body = Body(lines)
-        alone = len(bands) < 4 and not any(_is_wrapped(draft, slot) for slot in slots)
+        most = draft.ys[index + 1] - draft.ys[index] > MOST_OF * (draft.ys[-1] - draft.ys[0])
+        alone = most and not any(_is_wrapped(draft, slot) for slot in slots)
         if not _holds_rows(body, slots, heads=index == 0 and len(bands) > 2, alone=alone):
             continue
         for start in body.starts()[1:]:
@@ -140,8 +157,12 @@ def _holds_rows(body: Body, slots: list[Slot], *, heads: bool, alone: bool) -> b
     full = [line for line in anchors if len(line) > 1]
     valued = [line for line in full if any(is_value(p) for p in line.values())]
     if not valued:
-        short = not any(phrase.long for slot in slots for phrase in slot.phrases)
-        return alone and short and len(full) >= (3 if len(slots) > 2 else 6)
+        if not alone or heads:
+            return False
+        stubs = [line[body.stub] for line in body.lines if body.stub in line]
+        if 2 * sum(bool(cues.LIST_ITEM.match(p.text)) for p in stubs) >= len(full):
+            return False
+        return len(body.spaced()) > 2 or len(full) >= (3 if len(slots) > 2 else 6)
     if len(valued) < 2 + heads:
         return not heads and len(full) > 1 and len(valued[0]) > 3 and _captions(body.lines[0])
     # One figure beside several lines sums them up, and so belongs to them all.

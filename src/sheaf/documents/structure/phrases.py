@@ -5,6 +5,7 @@ phrases; lines are made afterwards, when the cells are known.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from operator import attrgetter
@@ -21,13 +22,15 @@ from sheaf.records.value import Box
 TOUCHING = 0.08  # Ems. Words this close are parts of one, such as a raised footnote mark.
 WIDE_TOUCHING = 0.22  # Ems. Justified Chinese spreads its characters this far.
 TYPEWRITER_GAP = 1.5  # Character widths, in a face whose space is as wide as a letter.
-SENTENCE_GAP = 1.3  # Ems. Two stretched spaces after a full stop.
+SENTENCE_GAP = 1.4  # Ems. Two stretched spaces after a full stop.
 SIGN_GAP = 7.0  # Ems. Accountants set the currency sign at the cell's left edge.
 BULLET_GAP = 3.0  # Ems. A tab.
+SCRIPT_SIZE = 0.8  # Of the text that a raised or lowered mark belongs to.
+LONGEST_SCRIPT = 3  # Characters.
 SENTENCE_WIDTH = 13.0  # Ems. Cells are seldom this wide, and lines of prose seldom narrower.
 
-_FILLER = re.compile(r"[.·…]{4,}|…{2,}|^[-_=─—]{5,}$")
-_X0 = attrgetter("x0")
+_FILLER = re.compile(r"[.·…]{4,}|…{2,}|[-_=─—]{5,}")
+_X0, _Y = attrgetter("x0"), attrgetter("y")
 
 
 class Phrase(Struct, eq=False, gc=False):
@@ -46,6 +49,10 @@ class Phrase(Struct, eq=False, gc=False):
     @property
     def x(self) -> float:
         return (self.x0 + self.x1) / 2
+
+    @property
+    def sideways(self) -> bool:
+        return self.bottom - self.top > 2 * self.size > self.x1 - self.x0
 
     @property
     def long(self) -> bool:
@@ -150,7 +157,7 @@ def words_to_phrases(
         else:
             runs.append(phrase)
     phrases = []
-    for row in phrases_to_rows(runs, tolerances):
+    for row in phrases_to_rows(_with_scripts(runs), tolerances):
         for phrase in _mend(row, tolerances) if len(row) > 1 else row:
             for piece in cut_at_walls(phrase, walls) if walls else (phrase,):
                 crowded = piece.figure and len(piece.words) > 1
@@ -177,13 +184,32 @@ def _drawn_together(words: Sequence[Word], tolerances: Tolerances) -> Iterator[l
         yield run
 
 
+def _with_scripts(runs: list[Phrase]) -> list[Phrase]:
+    """Put raised and lowered marks that were drawn later back after their words."""
+    runs.sort(key=_Y)
+    gone = set()
+    for mark in [run for run in runs if len(run.text) <= LONGEST_SCRIPT]:
+        first = bisect_left(runs, mark.y - 1.3 * mark.size, key=_Y)
+        for index in range(first, bisect_left(runs, mark.y + 1.3 * mark.size, key=_Y)):
+            host = runs[index]
+            if mark.size > SCRIPT_SIZE * host.size or not host.x0 < mark.x0 < host.x1 + 2:
+                continue
+            touches = any(abs(word.x1 - mark.x0) < 0.2 * host.size for word in host.words)
+            if touches and abs(mark.y - host.y) < 0.7 * host.size and host not in gone:
+                words = sorted([*host.words, *mark.words], key=_X0)
+                runs[index] = replace(phrase_of(words, host.drawn), y=host.y, size=host.size)
+                gone.add(mark)
+                break
+    return [run for run in runs if run not in gone] if gone else runs
+
+
 def _part_fillers(run: Sequence[Word]) -> Iterator[tuple[bool, list[Word]]]:
     parts: list[tuple[bool, list[Word]]] = []
     for word in run:
         found = _FILLER.search(word.text)
         cuts = sorted({0, *(found.span() if found else ()), len(word.text)})
         for start, stop in pairwise(cuts):
-            filler = word.text == "." or (found is not None and start == found.start())
+            filler = word.text in ".-" or (found is not None and start == found.start())
             if not parts or parts[-1][0] != filler:
                 parts.append((filler, []))
             parts[-1][1].append(_slice(word, start, stop))
@@ -223,7 +249,9 @@ def _belong_together(left: Phrase, right: Phrase, tolerances: Tolerances) -> boo
     if len(left.text) == 1:
         if cues.CURRENCY.match(left.text):
             return gap < SIGN_GAP and right.figure and not cues.CURRENCY.match(right.text)
-        if cues.BULLET.match(left.text):
+        if cues.SPREAD_TOTAL.fullmatch(left.text + right.text):
+            return True
+        if cues.BULLET.match(left.text) or (left.text in "-–" and right.long):
             return gap < BULLET_GAP and len(right.text) > 2 and not right.figure
     if gap > SENTENCE_GAP:
         return False
@@ -232,10 +260,22 @@ def _belong_together(left: Phrase, right: Phrase, tolerances: Tolerances) -> boo
     if left.text[-1] in ".,;?" and len(left.words) > 2 and not right.figure:
         return True
     before, after = left.words[-1], right.words[0]
+    pitch = typewriter_pitch(before, after)
+    # Typed text is justified by doubling spaces.
+    sentence = after.text[0].islower() or (
+        before.text.islower() and before.text.isalpha() and len(left.words) > 1
+    )
+    return (
+        right.x0 - left.x1
+        < (TYPEWRITER_GAP + (sentence and not (left.figure or right.figure))) * pitch
+    )
+
+
+def typewriter_pitch(before: Word, after: Word) -> float:
+    """The width of a character if both words are in a face where all have one, else 0."""
     pitch = (before.x1 - before.x0) / len(before.text)
-    typewriter = abs(pitch - (after.x1 - after.x0) / len(after.text)) < 0.01 * pitch
-    worded = before.text.isascii() and not (left.figure or right.figure)
-    return typewriter and worded and right.x0 - left.x1 < TYPEWRITER_GAP * pitch
+    same = abs(pitch - (after.x1 - after.x0) / len(after.text)) < 0.01 * pitch
+    return pitch if same and before.text.isascii() and after.text.isascii() else 0.0
 
 
 def _stretched(row: Row, tolerances: Tolerances) -> set[int]:

@@ -16,7 +16,9 @@ from sheaf.documents.structure.tolerances import Tolerances
 
 LONGEST_CELL = 14  # Lines in a row that may pass with nothing beside them.
 MOST_CROSSINGS = 3  # Lines in a row that may run across the columns. Prose counts double.
+TWIN_CELLS = 4
 HEADER_LINES = 9
+WRAP_GAP = 0.55  # Ems of blank paper between the lines of a cell.
 HEADER_GAP = 1.1  # Ems of blank paper within a header that no rule caps.
 
 
@@ -84,28 +86,41 @@ class Region:
         )
 
     def _extend(self, indexes: range, back: int) -> int:
-        reached, crossings = indexes.start + back, 0
+        """The furthest row that fits. Past a wide gap or running text, only a twin does."""
+        reached, crossings, strained = indexes.start + back, 0, False
         for index in indexes:
-            row, upper = (
-                self.columns.parted(self.rows[index], self.tolerances),
-                min(index, index + back),
-            )
+            row = self.columns.parted(self.rows[index], self.tolerances)
+            upper = min(index, index + back)
             gap = self._gap(upper)
-            far = gap > self.tolerances.table_gap * (1.4 if self._ruled(upper, upper + 1) else 1)
-            if (far and not self.framed) or _is_aside(row) or abs(index - reached) > LONGEST_CELL:
+            if _is_aside(row) or abs(index - reached) > LONGEST_CELL:
                 break
             if self.valued and self._heads(row) and (back > 0 or gap > HEADER_GAP):
                 break
-            if self._fits(row, strictly=crossings > 0 or abs(index - reached) > 4):
+            if gap > self.tolerances.table_gap and not self.framed:
+                ruled = self._ruled(upper, upper + 1)
+                strained = strained or not ruled or gap > 1.4 * self.tolerances.table_gap
+            if strained and (len(self.columns) < TWIN_CELLS or not self.valued):
+                break
+            strictly = crossings > 0 or abs(index - reached) > 4
+            if self._is_twin(row) if strained else self._fits(row, strictly=strictly):
                 self.columns.add(row)
                 self.valued = self.valued or is_data(row)
-                reached, crossings = index, 0
+                reached, crossings, strained = index, 0, False
             else:
                 crossing = [p for p in row if self._crosses(p)]
                 crossings += bool(crossing) + any(p.long for p in crossing)
                 if crossings > MOST_CROSSINGS or (crossings > 1 and gap > HEADER_GAP):
-                    break
+                    strained = True
         return reached
+
+    def _is_twin(self, row: Row) -> bool:
+        """A full row of figures, too like the others for chance."""
+        columns = self.columns
+        if len(row) < max(TWIN_CELLS, len(columns) - 2) or any(map(self._crosses, row)):
+            return False
+        slack = self.tolerances.alignment
+        aligned = [p for p in row if columns.alignments(p, columns.nearest(p), slack)]
+        return len(aligned) >= max(TWIN_CELLS, len(row) - 1) and sum(map(is_value, aligned)) > 1
 
     def _crosses(self, phrase: Phrase) -> bool:
         first, end = self.columns.span(phrase)
@@ -121,16 +136,18 @@ class Region:
         return over > 0 and 2 * over >= figures
 
     def _fits(self, row: Row, *, strictly: bool) -> bool:
-        if len(row) < 2:
-            return False
         columns = self.columns
+        if len(row) < 2 and (strictly or not is_value(row[0])):
+            return False
         spans = [columns.span(phrase) for phrase in row]
         inside = [
             (p, first) for p, (first, end) in zip(row, spans, strict=True) if end - first == 1
         ]
-        aligned = [p for p, col in inside if columns.alignments(p, col, self.tolerances)]
+        aligned = [p for p, col in inside if columns.alignments(p, col, self.tolerances.alignment)]
         figures = sum(is_entry(p) and columns.of_figures(col) for p, col in inside if col)
         crossing = [p for p in row if self._crosses(p)]
+        if len(row) < 2:  # A figure centred beside a wrapped label.
+            return bool(figures and aligned) and len(columns) == 2
         if crossing:  # The label of a total, or a remark across a few columns.
             return figures >= len(crossing) + strictly and not any(p.figure for p in crossing)
         if not figures and sum(bool(cues.LABEL.match(p.text)) for p in row) > 1:
@@ -143,7 +160,10 @@ class Region:
         )
 
     def _climb(self, limit: int) -> None:
-        headed = not is_data(self.rows[self.first])
+        first = self.first
+        ruled = [self._ruled(at - 1, at) for at in range(first, min(first + 3, self.last + 1))]
+        alone = first > 0 and self.rows[first - 1][0].x0 > self.columns.stops[0]
+        headed = (ruled == [False, True, False] and alone) or not is_data(self.rows[first])
         for index in range(self.first - 1, max(limit, self.first - HEADER_LINES) - 1, -1):
             row, gap = self.rows[index], self._gap(index)
             if _is_aside(row) or gap > self.tolerances.table_gap:
@@ -165,11 +185,17 @@ class Region:
         x0, x1 = columns.starts[0], columns.stops[-1]
         data = (columns.stops[0] + x1) / 2
         title = len(row) == 1 and abs(row[0].x - (x0 + x1) / 2) < abs(row[0].x - data) / 2
-        if row[-1].x0 > x1 + row[-1].size or row[0].size > 1.25 * self.rows[index + 1][0].size:
+        outside = len(row) < 3 and row[-1].x0 > x1 + row[-1].size
+        if outside or row[0].size > 1.25 * self.rows[index + 1][0].size:
             return False
         if self._ruled(index, index + 1):
             several = len(row) > 1 and gap < HEADER_GAP and self._fits(row, strictly=True)
-            return capped and not title and (several or not in_stub)
+            groups = (
+                gap < HEADER_GAP
+                and not any(map(is_value, row))
+                and (len(row) > 1 or self._crosses(row[0]))
+            )
+            return not title and ((capped and several) or ((capped or groups) and not in_stub))
         if len(row) == 1 and in_stub:
             return capped and gap < HEADER_GAP / 2
         if capped or between(self.floors, row[0].y, self.rows[index + 1][0].y):
@@ -178,18 +204,26 @@ class Region:
 
     def _trail(self, limit: int) -> None:
         """Take in the rest of the last row's wrapped cells."""
-        for index in range(self.last + 1, min(limit, self.last + LONGEST_CELL)):
-            row, above = self.rows[index], self.rows[index - 1]
-            if self._gap(index - 1) > 0.55 or self._ruled(index - 1, index) or _is_aside(row):
+        stop = min(limit, self.last + LONGEST_CELL)
+        closing = next((i for i in range(self.last, stop) if self._ruled(i, i + 1)), -1)
+        for index in range(self.last + 1, stop):
+            row, above, gap = self.rows[index], self.rows[index - 1], self._gap(index - 1)
+            first = self.columns.span(row[0])[0]
+            if index - 1 == closing or _is_aside(row) or first >= len(self.columns):
                 return
-            spans = [self.columns.span(phrase) for phrase in row]
-            if any(end - first != 1 or self.columns.of_figures(first) for first, end in spans):
-                return
-            closed = self._ruled(index, index + 1)
-            runs_on = cues.runs_on(above[0].text, row[0].text) or cues.is_wide(row[0].text[0])
-            if not (spans[0][0] or closed or runs_on or self._gap(index - 1) < self._spacing()):
-                return
+            worded = first > 0 and not self.columns.of_figures(first)
+            if not (worded and index <= closing and gap < self.tolerances.table_gap):
+                if gap > WRAP_GAP or any(self._strays(phrase) for phrase in row):
+                    return
+                wide = cues.is_wide(row[0].text[0])
+                runs_on = wide or cues.runs_on(above[0].text, row[0].text)
+                if not (first or index <= closing or runs_on or gap < self._spacing()):
+                    return
             self.last = index
+
+    def _strays(self, phrase: Phrase) -> bool:
+        first, end = self.columns.span(phrase)
+        return end - first != 1 or (first > 0 and self.columns.of_figures(first))
 
     def _spacing(self) -> float:
         gaps = sorted(self._gap(index) for index in range(self.first, self.last))

@@ -1,6 +1,7 @@
 """All the tables of a page."""
 
 from sheaf.documents.model import RawPage
+from sheaf.documents.structure import cues
 from sheaf.documents.structure.aligned import Drawing, aligned_tables
 from sheaf.documents.structure.draft import Draft, holds
 from sheaf.documents.structure.edges import Edge, fills_to_edges, join_edges
@@ -21,12 +22,17 @@ def find_tables(
     ruled = ruled_tables(phrases, floors, walls, raw.figures, tolerances)
     tables, rest = ruled.tables, ruled.charted
     left = [box for box in raw.fills if not any(holds(t.box, *_middle(box)) for t in tables)]
-    typed = [Edge(p.y, p.x0, p.x1) for p in fillers if p.text[0] not in ".·…"]
+    typed = [Edge(p.y, p.x0, p.x1) for p in fillers if p.text[-1] in "-=─—" and len(p.text) > 1]
     if left or typed:
         floors = join_edges([*floors, *typed, *fills_to_edges(left)], tolerances)
-    drawing = Drawing(floors, walls, raw.figures)
+    captions = [
+        p for p in phrases if cues.TABLE_CAPTION.match(p.text) and cues.CAPTION.match(p.text)
+    ]
+    drawing = Drawing(floors, walls, raw.figures, captions)
     for part in (*ruled.framed, ruled.rest):
-        more, spare = aligned_tables(part, drawing, tolerances, framed=part is not ruled.rest)
+        rest += [phrase for phrase in part if phrase.sideways]
+        level = [phrase for phrase in part if not phrase.sideways]
+        more, spare = aligned_tables(level, drawing, tolerances, framed=part is not ruled.rest)
         tables += more
         rest += spare
     rest += [p for p in fillers if not any(holds(table.box, p.x, p.y) for table in tables)]
