@@ -30,6 +30,11 @@ class NodeConfig(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
+def explained(en: str, zh: str, title_zh: str) -> dict[str, Any]:
+    """Arguments for a setting's `Field`, so that its form reads well in both languages."""
+    return {"description": en, "json_schema_extra": {"zh": title_zh, "description_zh": zh}}
+
+
 C = TypeVar("C", bound=NodeConfig)
 
 
@@ -50,11 +55,14 @@ class Contract(Struct, frozen=True):
     warnings: tuple[Message, ...] = ()
     # The names in its rules and text templates: each must be a field upstream, or a variable.
     references: tuple[str, ...] = ()
+    numbers: tuple[str, ...] = ()  # Those of `references` that it computes with as numbers.
     documents: bool = False  # It reads the item's file, so the run's inputs must be files.
     open: bool = False  # It may set fields beyond `provides`.
+    final: bool = False  # Nothing may follow it.
     decides: bool = False  # It exists to branch, so its `next` must be a map.
     # Items that end early with one of these statuses still come here, if all their paths would.
     collects: tuple[Status, ...] = ()
+    urls: tuple[str, ...] = ()  # Addresses that it is known to call, whose hosts must be allowed.
     concurrency: int | None = None  # The most items in it at once.
 
 
@@ -95,6 +103,10 @@ class Step(Protocol):
     @property
     def keys(self) -> Sequence[str]:
         """One for each record of `run_all`: names its run, item and node, whatever its values."""
+
+    @property
+    def origins(self) -> Sequence[str]:
+        """Beside `keys`: a hash of the item as it came in, which is the same in every run."""
 
     @property
     def table(self) -> str:
@@ -149,3 +161,6 @@ class Node(ABC, Generic[C]):
 
     async def run_all(self, records: Sequence[Record], step: Step) -> Sequence[Result]:
         return [await self.run(record, step) for record in records]
+
+    async def close(self) -> None:
+        """Called when its run stops, to release connections and processes."""

@@ -12,13 +12,13 @@ import msgspec
 LONGEST_VALUE = 10_000_000  # Characters or entries: a loop that doubles a text must end.
 LARGEST_DIGITS = 100
 _NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)\s*")
-_ANSWERS = {"yes": True, "true": True, "是": True, "no": False, "false": False, "否": False}
+ANSWERS = {"yes": True, "true": True, "是": True, "no": False, "false": False, "否": False}
 _NUMBERS = (int, float, Decimal)
 
 
 def truth(value: Any) -> bool | None:
     if isinstance(value, str):
-        return _ANSWERS.get(value.lower(), bool(value))
+        return ANSWERS.get(value.lower(), bool(value))
     return None if value is None else bool(value)
 
 
@@ -64,9 +64,9 @@ def _shown(value: Any) -> str:
 def _alike(left: Any, right: Any) -> tuple[Any, Any]:
     """Text beside a number, a date or a yes/no is read as one, as a spreadsheet's cell would be."""
     if isinstance(left, bool) and isinstance(right, str):
-        return left, _ANSWERS.get(right.lower(), right)
+        return left, ANSWERS.get(right.lower(), right)
     if isinstance(right, bool) and isinstance(left, str):
-        return _ANSWERS.get(left.lower(), left), right
+        return ANSWERS.get(left.lower(), left), right
     if isinstance(left, _NUMBERS) or isinstance(right, _NUMBERS):
         return number(left), number(right)
     if isinstance(left, date) or isinstance(right, date):

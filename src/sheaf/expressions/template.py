@@ -11,6 +11,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from sheaf.errors import SheafError
+from sheaf.expressions.operations import LONGEST_VALUE
 from sheaf.expressions.operations import text as as_text
 from sheaf.expressions.rule import Names, Rule
 
@@ -45,12 +46,11 @@ class TextTemplate:
     def render(self, names: Names, escape: Callable[[str], str] = str) -> str:
         """`escape` is applied to each substituted value. A missing one is empty."""
         if self._pieces is not None:
-            return "".join(
-                [
-                    piece if isinstance(piece, str) else escape(as_text(piece.evaluate(names)))
-                    for piece in self._pieces
-                ]
-            )
+            texts = [
+                piece if isinstance(piece, str) else escape(as_text(piece.evaluate(names)))
+                for piece in self._pieces
+            ]
+            return self._within_limit("".join(texts))
         exact: dict[float, Decimal] = {}
         context = {name: _for_jinja(names.get(name), exact) for name in self.references}
 
@@ -64,7 +64,12 @@ class TextTemplate:
             present = {name: value for name, value in context.items() if value is not None}
             return jinja.render_str(self.text, **present)
 
-        return str(self._jinja(render))
+        return self._within_limit(self._jinja(render))
+
+    def _within_limit(self, filled: str) -> str:
+        if len(filled) > LONGEST_VALUE:
+            raise self._unfillable(f"it would be over {LONGEST_VALUE} characters long")
+        return filled
 
     def _jinja(self, use: Callable[["Environment"], Any]) -> Any:
         from minijinja import Environment, TemplateError
@@ -74,13 +79,54 @@ class TextTemplate:
                 Environment(fuel=FUEL, undefined_behavior="chainable", keep_trailing_newline=True)
             )
         except TemplateError as error:
-            cause = error.detail or error.message
-            raise SheafError(
-                "template.text",
-                f"The text `{self.text[:200]}` cannot be filled in: {cause}."
-                " Write each value as {{ name }}.",
-                f"无法填充文本 `{self.text[:200]}`（{cause}）。请把每个值写成 {{{{ 名称 }}}}。",
-            ) from None
+            raise self._unfillable(error.detail or error.message) from None
+
+    def _unfillable(self, cause: str) -> SheafError:
+        return SheafError(
+            "template.text",
+            f"The text `{self.text[:200]}` cannot be filled in: {cause}."
+            " Write each value as {{ name }}.",
+            f"无法填充文本 `{self.text[:200]}`（{cause}）。请把每个值写成 {{{{ 名称 }}}}。",
+        )
+
+
+class Shape:
+    """Any JSON whose strings are text templates."""
+
+    def __init__(self, written: Any) -> None:
+        self.written = written
+        templates: list[TextTemplate] = []
+        self._compiled = _compiled(written, templates)
+        self.references = tuple(dict.fromkeys(n for t in templates for n in t.references))
+        self.numbers = tuple(name for template in templates for name in template.numbers)
+        rule = self._compiled.rule if isinstance(self._compiled, TextTemplate) else None
+        self.name = rule and rule.name  # Set if it is nothing but `{{ name }}`.
+
+    def fill(self, names: Names) -> Any:
+        return _filled(self._compiled, names)
+
+
+def _compiled(written: Any, templates: list[TextTemplate]) -> Any:
+    match written:
+        case str() if "{{" in written or "{%" in written:
+            templates.append(TextTemplate(written))
+            return templates[-1]
+        case list():
+            return [_compiled(entry, templates) for entry in written]
+        case dict():
+            return {key: _compiled(entry, templates) for key, entry in written.items()}
+    return written
+
+
+def _filled(compiled: Any, names: Names) -> Any:
+    match compiled:
+        case TextTemplate():
+            return compiled.value(names)
+        case list():
+            return [_filled(entry, names) for entry in compiled]
+        case dict():
+            return {key: _filled(entry, names) for key, entry in compiled.items()}
+    return compiled
 
 
 def _references(jinja: "Environment", text: str) -> set[str]:
