@@ -17,6 +17,17 @@ class Column(Struct, frozen=True, omit_defaults=True):
         return self.titles.get(language, self.name)
 
 
+class Balance(Struct, frozen=True):
+    """Line items summed by `by`: `of` counts in where the row's `direction` is `plus`."""
+
+    by: tuple[str, ...]
+    of: str
+    direction: str
+    plus: str = "in"
+    minus: str = "out"
+    title: dict[Language, str] = {}
+
+
 class Schema(Struct, frozen=True, omit_defaults=True):
     """Two rows with one `key` are duplicates if they agree on `same`, and else need review."""
 
@@ -26,6 +37,7 @@ class Schema(Struct, frozen=True, omit_defaults=True):
     same: tuple[str, ...] = ()
     links: dict[str, str] = {}  # A column whose value names another row, by that row's column.
     template: str | None = None  # The stored template that a correction should teach.
+    balance: Balance | None = None
 
     def __or__(self, later: "Schema") -> "Schema":
         columns = {column.name: column for column in (*self.columns, *later.columns)}
@@ -36,4 +48,5 @@ class Schema(Struct, frozen=True, omit_defaults=True):
             same=later.same or self.same,
             links=self.links | later.links,
             template=later.template or self.template,
+            balance=later.balance or self.balance,
         )
