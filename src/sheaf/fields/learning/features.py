@@ -13,6 +13,7 @@ from zlib import crc32
 from sheaf.documents.model import Cell, Page, Table
 from sheaf.fields.pagetext import PageText
 
+LONGEST_LABEL = 48  # In bytes, so that a Chinese character counts as three letters.
 ROWS_AROUND = 4  # How far above and below a word still anchors a value.
 MARK_BITS = 20  # Few enough that a shared mark fits thousands of words.
 _TOKEN = re.compile(r"\d+|[^\W\d_\u2e80-\uffff]+|\S")
@@ -27,6 +28,15 @@ def mark(word: str) -> int:
 def words_of(text: str) -> set[str]:
     """Words that could be printed on every copy: Latin words and pairs of Chinese characters."""
     return {match[1] or match[0] for match in _WORD.finditer(text.casefold())}
+
+
+def is_prose(text: str) -> bool:
+    """A long line is more often free text, which changes, than a label, which stays."""
+    return len(text.encode("utf-8", "replace")) > LONGEST_LABEL
+
+
+def _anchors(text: str) -> set[str]:
+    return words_of(text[:10] if is_prose(text) else text)
 
 
 def fine_shape(text: str) -> str:
@@ -92,7 +102,7 @@ class Sheet(PageText):
     def _row_marks(self) -> list[set[str]]:
         lines = self.page.lines
         return [
-            {f"={word}" for line in row for word in words_of(lines[line].text)}
+            {f"={word}" for line in row for word in _anchors(lines[line].text)}
             | {f" at {int(lines[line].box.x0 // 12)} {shape(lines[line].text)[:8]}" for line in row}
             for row in self._rows
         ]
@@ -150,7 +160,7 @@ class Sheet(PageText):
                     yield f"{group}:{found} shape {shape(other.text)[:16]}"
                     yield f"{group}:{found} gap {round(abs(other.box.top - box.top) / 4)}"
                     yield f"{group}:{found} size {round(other.words[0].size)} {other.words[0].bold}"
-                    yield from (f"{group}:{found}={word}" for word in words_of(other.text))
+                    yield from (f"{group}:{found}={word}" for word in _anchors(other.text))
                     break
 
     def beside(self, index: int, step: int) -> str:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sheaf.documents.model import Document
 from sheaf.errors import Message
 from sheaf.fields.ground import same
-from sheaf.fields.learning.features import Sheet, mark, words_of
+from sheaf.fields.learning.features import Sheet, is_prose, mark, words_of
 from sheaf.fields.learning.rules import Rule
 from sheaf.fields.learning.search import Span, best_spans
 from sheaf.fields.pagetext import letters
@@ -20,12 +20,12 @@ from sheaf.records.value import Alternative, Data, Kind, Value
 
 # The share of a layout's words that a document must have. One example's words include its own
 # values, so less is asked than of the words that several examples share.
-RECOGNISED = {1: 0.4, 2: 0.6}
-RECOGNISED_WELL_KNOWN = 0.7
+RECOGNISED = {1: 0.35, 2: 0.55}
+RECOGNISED_WELL_KNOWN = 0.6
 FEWEST_WORDS = 4
+ENOUGH_WORDS = 14
 # The share of a rule's weight that a span must have, and its lead over the next value.
-SURE_FIT = {1: 0.6, 2: 0.55}
-SURE_FIT_WELL_KNOWN = 0.55
+SURE_FIT = 0.55
 SURE_LEAD = 0.08
 NO_FIT = 0.3
 END_PAGES = 6  # Only this many pages from each end of a document are learned from.
@@ -79,7 +79,15 @@ class Snapshot(Struct, frozen=True):
 
 def marks_of(document: Document) -> frozenset[int]:
     lines = document.pages[0].lines if document.pages else ()
-    return frozenset(map(mark, words_of("\n".join(line.text for line in lines))))
+    short = [line for line in lines if not is_prose(line.text)]
+    words = words_of("\n".join(line.text for line in short))
+    if len(words) < ENOUGH_WORDS:  # A letter or a contract: its sentences are its layout.
+        words = words_of("\n".join(line.text for line in lines))
+    if document.pages and document.pages[0].kind == "text":
+        for line in short:
+            style = f"{line.words[0].size:.1f} {line.words[0].bold}"
+            words.add(f"{style} {round(line.box.x0)}")
+    return frozenset(map(mark, words))
 
 
 def sheets_of(document: Document) -> list[Sheet]:
@@ -155,7 +163,9 @@ def _apply(rule: Rule, sheets: Sequence[Sheet], field: Field) -> _Found | None:
     best = spans[0]
     value = _value(best, field)
     rival = next((s for s in spans if not same(field.kind, s.data, best.data)), None)
-    if best.score < SURE_FIT.get(rule.examples, SURE_FIT_WELL_KNOWN):
+    if not letters(best.data) and field.kind is not Kind.CHOICE:  # A dash stands for nothing.
+        value = replace(value, data=None, evidence=None)
+    if best.score < max(SURE_FIT, rule.look_alike + SURE_LEAD):
         value = replace(value, flag=STOPPED_FITTING)
     elif rival is not None and best.score - rival.score < SURE_LEAD:
         value = _doubted(value, LOOK_ALIKE, _value(rival, field))

@@ -39,6 +39,7 @@ class Rule(Struct, frozen=True):
     weights: dict[str, float]  # They sum to 1.
     spellings: tuple[str, ...]
     examples: int
+    look_alike: float  # The best fit of a wrong span: what would win if the value were missing.
     hashed: bool = False  # A shared rule knows its features only by their marks.
 
     def weigher(self) -> Weigh:
@@ -112,7 +113,9 @@ def _rule(chain: Sequence[Sighting]) -> Rule:
             weights[feature] *= COMMON_WORTH + lacking / total
     votes = Counter(spelling for sighting in chain for spelling in sighting.spellings)
     spellings = tuple(name for name, count in votes.items() if count == max(votes.values()))
-    return Rule(_summing_to_one(weights), spellings, len(chain))
+    weights = _summing_to_one(weights)
+    look_alike = max(map(weigher(weights), (rival for rival, _ in threats)), default=0.0)
+    return Rule(weights, spellings, len(chain), look_alike)
 
 
 def _summing_to_one(weights: dict[str, float]) -> dict[str, float]:
