@@ -42,12 +42,12 @@ _STATUSES = {
     "failed": ("failed", "失败"),
 }
 _STATES = {
-    "running": ("is running", "正在进行"),
-    "finished": ("finished", "已完成"),
-    "paused": ("is paused", "已暂停"),
-    "interrupted": ("was interrupted", "已中断"),
-    "aborted": ("was aborted", "已中止"),
-    "cancelled": ("was cancelled", "已取消"),
+    "running": "正在进行",
+    "finished": "已完成",
+    "paused": "已暂停",
+    "interrupted": "已中断",
+    "aborted": "已中止",
+    "cancelled": "已取消",
 }
 
 
@@ -64,7 +64,7 @@ def pairs(written: list[str] | None) -> dict[str, str]:
 
 def conclude(run: "Run", output: Path | None, language: Language, *, as_json: bool) -> None:
     """Follow the run to its end, write its rows, tell how it went, and exit accordingly."""
-    status = 0
+    status, started = 0, time.monotonic()
     try:
         follow(run, language)
     except KeyboardInterrupt:
@@ -73,7 +73,7 @@ def conclude(run: "Run", output: Path | None, language: Language, *, as_json: bo
     summary = run.summary
     # An unfinished run must not replace a whole file with part of one.
     written = output if summary.state in ("finished", "aborted") else None
-    lines = closing(run, summary, language)
+    lines = closing(run, summary, time.monotonic() - started, language)
     try:
         if written is not None:
             run.export(written)
@@ -131,23 +131,31 @@ def _doing(summary: "Summary", language: Language) -> str:
     return Message("", en, zh).text(language)
 
 
-def closing(run: "Run", summary: "Summary", language: Language) -> list[str]:
-    zh = language == "zh"
+def when(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
 
-    def say(english: str, chinese: str) -> str:
-        return chinese if zh else english
 
-    counts = [(count, _STATUSES[status][zh]) for status, count in summary.items.items() if count]
-    told = say(", ", "，").join(say(f"{n} {word}", f"{word} {n}") for n, word in counts)
-    told = told or say("no rows" if summary.total else "no files or records were found", "没有结果")
-    seconds = (summary.ended or time.time()) - summary.started
-    head = f"{summary.run} ({summary.workflow}) {_STATES[summary.state][zh]}"
-    ran, reused = summary.steps["ran"], summary.steps["reused"]
+def describe(summary: "Summary", language: Language) -> tuple[str, str]:
+    """A run's state, and the counts of its rows."""
+    counts = [(count, _STATUSES[status]) for status, count in summary.items.items() if count]
+    en = ", ".join(f"{count} {words[0]}" for count, words in counts)
+    zh = "，".join(f"{words[1]} {count}" for count, words in counts)
+    if not counts:
+        en, zh = ("no rows", "没有结果") if summary.total else ("no inputs found", "没有找到输入")
+    return (_STATES[summary.state], zh) if language == "zh" else (summary.state, en)
+
+
+def closing(run: "Run", summary: "Summary", seconds: float | None, language: Language) -> list[str]:
+    def say(en: str, zh: str) -> str:
+        return zh if language == "zh" else en
+
+    state, rows = describe(summary, language)
+    name, ran, reused = f"{run.id} ({summary.workflow})", *summary.steps.values()
+    took = "" if seconds is None else say(f", in {seconds:.1f} s", f"，用时 {seconds:.1f} 秒")
     lines = [
-        say(f"Run {head}: {told}.", f"运行 {head}：{told}。"),
+        say(f"Run {name} {state}: {rows}.", f"运行 {name} {state}：{rows}。"),
         say(
-            f"Steps: {ran} ran, {reused} reused, in {seconds:.1f} s.",
-            f"步骤：执行 {ran}，复用 {reused}，用时 {seconds:.1f} 秒。",
+            f"Steps: {ran} ran, {reused} reused{took}.", f"步骤：执行 {ran}，复用 {reused}{took}。"
         ),
     ]
     if calls := summary.model["calls"]:

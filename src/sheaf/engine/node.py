@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
 from msgspec import Struct
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from sheaf.errors import Message, SheafError
 from sheaf.records.record import Fields, Record, Status
@@ -30,9 +30,10 @@ class NodeConfig(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
-def explained(en: str, zh: str, title_zh: str) -> dict[str, Any]:
-    """Arguments for a setting's `Field`, so that its form reads well in both languages."""
-    return {"description": en, "json_schema_extra": {"zh": title_zh, "description_zh": zh}}
+def setting(title_zh: str, en: str, zh: str, default: Any = ..., **limits: Any) -> Any:
+    """A Pydantic `Field` whose form reads well in both languages."""
+    chinese: dict[str, Any] = {"zh": title_zh, "description_zh": zh}
+    return Field(default, description=en, json_schema_extra=chinese, **limits)
 
 
 C = TypeVar("C", bound=NodeConfig)

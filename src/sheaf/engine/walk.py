@@ -147,7 +147,8 @@ class Walk:
     def _open(self, index: int, taken: Sequence[int]) -> list[int]:
         for target in taken:
             self._live[target] = tuple(sorted((*self._live.get(target, ()), index)))
-        ready, settled = [], [index]
+        ready: list[int] = []
+        settled = [index]
         while settled:
             for target in self.plan.graph.successors[settled.pop()]:
                 self._unsettled[target] -= 1

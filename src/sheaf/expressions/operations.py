@@ -120,7 +120,7 @@ def add(left: Any, right: Any) -> Any:
     if isinstance(left, date):
         return left + timedelta(days=int(number(right)))
     if isinstance(left, str | list) and type(left) is type(right):
-        return bounded(left + right)
+        return bounded(operator.add(left, right))
     return bounded(number(left) + number(right))
 
 

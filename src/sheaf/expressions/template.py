@@ -100,7 +100,7 @@ class Shape:
         self.references = tuple(dict.fromkeys(n for t in templates for n in t.references))
         self.numbers = tuple(name for template in templates for name in template.numbers)
         rule = self._compiled.rule if isinstance(self._compiled, TextTemplate) else None
-        self.name = rule and rule.name  # Set if it is nothing but `{{ name }}`.
+        self.name = rule.name if rule else None  # Set if it is nothing but `{{ name }}`.
 
     def fill(self, names: Names) -> Any:
         return _filled(self._compiled, names)

@@ -35,15 +35,16 @@ class Registry:
         return sorted({*self._ours, *self._theirs})
 
     def find(self, name: str) -> type[Node[Any]] | None:
+        node_type: type[Node[Any]]
         ours = ALIASES.get(name.replace("-", "_"), name.replace("-", "_"))
         if ours in self._ours:
-            node_type: type[Node[Any]] = import_module(f"{types.__name__}.{ours}").NODE
+            node_type = import_module(f"{types.__name__}.{ours}").NODE
             return node_type
         if name not in self._theirs:
             return None
         try:
             node_type = self._theirs[name].load()
-            if not issubclass(node_type, Node):
+            if Node not in node_type.__mro__:
                 raise TypeError("it is not a subclass of Node")
         except Exception as error:
             raise SheafError(

@@ -244,7 +244,7 @@ def _edited(before: Value | None, data: Any) -> Value:
 
 def check_output(path: Path, inputs: Iterable[str | os.PathLike[str]] = ()) -> None:
     """Fail now, not after the work, if `path` cannot be written."""
-    from sheaf.tables.export.records import format_of
+    from sheaf.tables.export.sheets import format_of
 
     format_of(path)
     try:

@@ -1,7 +1,7 @@
 """What a run is given: files, the rows of a file, or records from Python."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -59,10 +59,10 @@ def gather(
         path = Path(records).expanduser()
         found, rows = read_records(path)
         return Inputs(rows, schema or found, files=[path], unfit=_NEEDS_FILES)
-    if isinstance(records, Sequence):
-        listed = [as_record(record, schema) for record in records]
-        return Inputs(listed, schema or (schema_of(listed) if listed else None))
-    return Inputs((as_record(record, schema) for record in records), schema)
+    rows = (as_record(record, schema) for record in records)
+    if schema is None and isinstance(records, Sized) and (listed := list(rows)):
+        return Inputs(listed, schema_of(listed))
+    return Inputs(rows, schema)
 
 
 def as_record(row: Record | Mapping[str, Any], schema: Schema | None = None) -> Record:
@@ -99,7 +99,8 @@ def rest(services: Services, store: RunStore) -> Iterator[Record]:
 
 def refresh_failed(services: Services, store: RunStore, items: Collection[int] | None) -> None:
     """Take failed files from the disk again: they may have been unlocked, mended or replaced."""
-    origin, fresh = None, {}
+    origin = None
+    fresh: dict[int, Record] = {}
     for item, record in store.inputs("failed") if store.setup.paths else ():
         if record.source is None or (items is not None and item not in items):
             continue

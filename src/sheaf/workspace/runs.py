@@ -175,8 +175,9 @@ class Runs:
         fields: Record | Mapping[str, Any],
         params: Mapping[str, Any] | None = None,
         allow_hosts: Iterable[str] = (),
+        file: PathLike | None = None,
     ) -> StepView:
-        """Run one node alone, on a typed input. Its effects are real."""
+        """Run one node alone, on a typed input and perhaps a file. Its effects are real."""
         workflow = self._workflows.get(flow)
         planned = {
             p.path: p for p in self._workflows.plan(workflow, params or {}, None).everywhere()
@@ -185,8 +186,13 @@ class Runs:
             raise NotFoundError.of(_no_node(node, planned))
         chosen = planned[node]
         ends = dict.fromkeys(chosen.contract.outcomes) or None
-        alone = workflow.data() | {"nodes": [chosen.spec.data() | {"next": ends}], "inputs": {}}
+        alone: dict[str, Any] = workflow.data()
+        alone |= {"nodes": [chosen.spec.data() | {"next": ends}], "inputs": {}}
         record = run_inputs.as_record(fields, chosen.upstream)
+        if file is not None:
+            record = replace(
+                next(self._services.library.take([file]), record), fields=record.fields
+            )
         schema = run_inputs.schema_of([record]) | chosen.upstream
         declared = {key: value for key, value in (params or {}).items() if key in workflow.params}
         run = self.start(

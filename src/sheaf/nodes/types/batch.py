@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import field_validator, model_validator
 
 from sheaf.engine.names import typed
-from sheaf.engine.node import Contract, Node, NodeConfig, Result, Step, explained
+from sheaf.engine.node import Contract, Node, NodeConfig, Result, Step, setting
 from sheaf.errors import Message, SheafError
 from sheaf.expressions.operations import number, text
 from sheaf.expressions.rule import Rule
@@ -20,46 +20,35 @@ _RANK_TITLES: Any = {"en": "Rank", "zh": "排名"}
 
 
 class BatchConfig(NodeConfig):
-    sort: list[str] = Field(
+    sort: list[str] = setting(
+        "排序",
+        "Fields to order by; -score is highest first.",
+        "排序字段；-score 表示从高到低。",
         [],
-        **explained(
-            "Fields to order by; -score is highest first.",
-            "排序字段；-score 表示从高到低。",
-            "排序",
-        ),
     )
-    rank: str | None = Field(
+    rank: str | None = setting(
+        "名次字段",
+        "The field that gets the rank. Ties share one.",
+        "写入名次的字段，并列同名次。",
         None,
-        **explained(
-            "The field that gets the rank. Ties share one.",
-            "写入名次的字段，并列同名次。",
-            "名次字段",
-        ),
     )
-    totals: dict[str, str] = Field(
+    totals: dict[str, str] = setting(
+        "合计",
+        "Each new field, and the field or rule to add up.",
+        "各新字段及要合计的字段或规则。",
         {},
-        **explained(
-            "Each new field, and the field or rule to add up.",
-            "各新字段及要合计的字段或规则。",
-            "合计",
-        ),
     )
-    group: list[str] = Field(
-        [],
-        **explained(
-            "Rank and add up within rows alike in these.", "按这些字段分组排名和合计。", "分组"
-        ),
+    group: list[str] = setting(
+        "分组", "Rank and add up within rows alike in these.", "按这些字段分组排名和合计。", []
     )
-    running: bool = Field(
-        False, **explained("Give each row the total so far.", "每行给出截至该行的累计值。", "累计")
+    running: bool = setting(
+        "累计", "Give each row the total so far.", "每行给出截至该行的累计值。", False
     )
-    lines: bool = Field(
+    lines: bool = setting(
+        "按明细行",
+        "Add up line items, and set the totals on them.",
+        "合计明细行，并写到明细行上。",
         False,
-        **explained(
-            "Add up line items, and set the totals on them.",
-            "合计明细行，并写到明细行上。",
-            "按明细行",
-        ),
     )
 
     @field_validator("sort", "group", mode="before")

@@ -1,11 +1,11 @@
 """The `condition` node."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
-from sheaf.engine.node import ERROR, UNKNOWN, Contract, Node, NodeConfig, Result, Step, explained
+from sheaf.engine.node import ERROR, UNKNOWN, Contract, Node, NodeConfig, Result, Step, setting
 from sheaf.errors import Message
 from sheaf.expressions.rule import Rule
 from sheaf.expressions.template import Shape
@@ -13,10 +13,9 @@ from sheaf.records.record import Record
 from sheaf.records.schema import Schema
 
 OTHERWISE = "otherwise"
-Operator = Literal[
-    *("==", "=", "!=", ">", ">=", "<", "<="),
-    *("in", "not in", "contains", "not contains", "starts with", "ends with", "empty", "not empty"),
-]
+Comparing = Literal["==", "=", "!=", ">", ">=", "<", "<=", "in", "not in"]
+Matching = Literal["contains", "not contains", "starts with", "ends with", "empty", "not empty"]
+Operator = Literal[Comparing, Matching]
 _RULES = {
     "contains": "value in field",
     "not contains": "value not in field",
@@ -28,24 +27,22 @@ _RULES = {
 
 
 class Case(NodeConfig):
-    when: str = Field(**explained("A rule.", "一条规则。", "条件"))
-    outcome: str = Field(**explained("The branch that it takes.", "满足时走的分支。", "分支"))
+    when: str = setting("条件", "A rule.", "一条规则。")
+    outcome: str = setting("分支", "The branch that it takes.", "满足时走的分支。")
 
 
 class ConditionConfig(NodeConfig):
-    field: str | None = Field(None, **explained("The field to test.", "要判断的字段。", "字段"))
-    operator: Operator = Field("==", **explained("How to compare.", "比较方式。", "运算符"))
-    value: Any = Field(None, **explained("What to compare with.", "用于比较的值。", "值"))
-    expression: str | None = Field(
-        None, **explained("Or a rule, such as total > 100.", "或写规则，如 total > 100。", "表达式")
+    field: str | None = setting("字段", "The field to test.", "要判断的字段。", None)
+    operator: Operator = setting("运算符", "How to compare.", "比较方式。", "==")
+    value: Any = setting("值", "What to compare with.", "用于比较的值。", None)
+    expression: str | None = setting(
+        "表达式", "Or a rule, such as total > 100.", "或写规则，如 total > 100。", None
     )
-    cases: list[Case] = Field(
+    cases: list[Case] = setting(
+        "多路分支",
+        "Or several ways: the first rule that holds decides, else `otherwise`.",
+        "或多路分支：第一条成立的规则生效，否则走 `otherwise`。",
         [],
-        **explained(
-            "Or several ways: the first rule that holds decides, else `otherwise`.",
-            "或多路分支：第一条成立的规则生效，否则走 `otherwise`。",
-            "多路分支",
-        ),
     )
 
     @model_validator(mode="after")
@@ -112,7 +109,7 @@ class Condition(Node[ConditionConfig]):
         return Result(outcome=self._otherwise)
 
 
-def _undecided(names: Any) -> Message:
+def _undecided(names: Sequence[str]) -> Message:
     listed = ", ".join(names)
     return Message(
         "condition.unknown",

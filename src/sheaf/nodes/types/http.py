@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import quote
 
 import msgspec
-from pydantic import Field, field_validator
+from pydantic import field_validator
 
 from sheaf.engine.hosts import refusal
 from sheaf.engine.names import as_value
-from sheaf.engine.node import Contract, NodeConfig, Result, Step, explained
+from sheaf.engine.node import Contract, NodeConfig, Result, Step, setting
 from sheaf.errors import Message, SheafError
 from sheaf.expressions.template import Shape, TextTemplate
 from sheaf.nodes.base import WorkspaceNode
@@ -35,38 +35,27 @@ _JSON = msgspec.json.Encoder(decimal_format="number")
 
 
 class HttpConfig(NodeConfig):
-    method: Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"] = Field(
-        "GET", **explained("The HTTP method.", "HTTP 方法。", "方法")
+    method: Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"] = setting(
+        "方法", "The HTTP method.", "HTTP 方法。", "GET"
     )
-    url: str = Field(
-        **explained("The address. Its host must be allowed.", "地址，其主机须已获允许。", "地址")
+    url: str = setting("地址", "The address. Its host must be allowed.", "地址，其主机须已获允许。")
+    query: dict[str, str | int | float] = setting(
+        "查询参数", "Added to the address.", "附加到地址的查询参数。", {}
     )
-    query: dict[str, str | int | float] = Field(
-        {}, **explained("Added to the address.", "附加到地址的查询参数。", "查询参数")
+    headers: dict[str, str] = setting(
+        "请求头", "{{ secret.NAME }} comes from the vault.", "{{ secret.名称 }} 取自保险库。", {}
     )
-    headers: dict[str, str] = Field(
-        {},
-        **explained(
-            "{{ secret.NAME }} comes from the vault.", "{{ secret.名称 }} 取自保险库。", "请求头"
-        ),
-    )
-    body: Any = Field(
+    body: Any = setting(
+        "请求体",
+        "Text, or JSON with {{ name }} in it. By default POST, PUT and PATCH send the fields.",
+        "文本，或含 {{ 名称 }} 的 JSON。POST、PUT 和 PATCH 默认发送全部字段。",
         None,
-        **explained(
-            "Text, or JSON with {{ name }} in it. By default POST, PUT and PATCH send the fields.",
-            "文本，或含 {{ 名称 }} 的 JSON。POST、PUT 和 PATCH 默认发送全部字段。",
-            "请求体",
-        ),
     )
-    into: str | None = Field(
-        None, **explained("The field that gets the reply.", "保存响应的字段。", "结果字段")
+    into: str | None = setting(
+        "结果字段", "The field that gets the reply.", "保存响应的字段。", None
     )
-    seconds: float = Field(
-        60, gt=0, le=3600, **explained("How long to wait.", "等待时间。", "秒数上限")
-    )
-    concurrency: int = Field(
-        8, ge=1, le=256, **explained("Requests at once.", "同时发出的请求数。", "并发数")
-    )
+    seconds: float = setting("秒数上限", "How long to wait.", "等待时间。", 60, gt=0, le=3600)
+    concurrency: int = setting("并发数", "Requests at once.", "同时发出的请求数。", 8, ge=1, le=256)
 
     @field_validator("method", mode="before")
     @classmethod
@@ -102,8 +91,8 @@ class Http(WorkspaceNode[HttpConfig]):
         self._headers = {name: _Guarded(text) for name, text in config.headers.items()}
         guarded = [*self._query.values(), *self._headers.values()]
         self._secrets = sorted({name for text in guarded for name in text.secrets})
-        templates = [self._url, self._body, *(t for text in guarded for t in text.templates)]
-        references = tuple(name for template in templates for name in template.references)
+        templates = [self._url, *(template for text in guarded for template in text.templates)]
+        references = [*self._body.references, *(n for t in templates for n in t.references)]
         fixed = _FIXED_HOST.match(config.url)
         url = fixed[0] if fixed else None if self._url.references else config.url
         problems = [*self._secret_problems(url), *([_MISPLACED] if "secret" in references else [])]

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any, Literal, Self
 
 from msgspec.structs import replace
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from sheaf.engine.names import as_value
-from sheaf.engine.node import Contract, NodeConfig, Result, explained
+from sheaf.engine.node import Contract, NodeConfig, Result, setting
 from sheaf.engine.plan import Body, Container, Inside, additions
 from sheaf.engine.watchdog import Watchdog
 from sheaf.engine.workflow import parse_workflow
@@ -26,42 +26,33 @@ LISTED_FAILURES = 3
 
 
 class LoopConfig(NodeConfig):
-    body: list[dict[str, Any]] = Field(
-        **explained("The nodes to repeat.", "要重复的节点。", "循环体")
+    body: list[dict[str, Any]] = setting("循环体", "The nodes to repeat.", "要重复的节点。")
+    over: str | list[Any] | None = setting(
+        "遍历", "A list: one turn for each entry.", "一个列表：每个元素一轮。", None
     )
-    over: str | list[Any] | None = Field(
-        None, **explained("A list: one turn for each entry.", "一个列表：每个元素一轮。", "遍历")
+    until: str | None = setting(
+        "直到", "Or a rule, tested after each turn.", "或每轮结束后判断的规则。", None
     )
-    until: str | None = Field(
-        None, **explained("Or a rule, tested after each turn.", "或每轮结束后判断的规则。", "直到")
+    name: str = setting(
+        "元素名", "What the body calls the entry.", "循环体中元素的名称。", "item", alias="as"
     )
-    name: str = Field(
-        "item",
-        alias="as",
-        **explained("What the body calls the entry.", "循环体中元素的名称。", "元素名"),
+    into: str | None = setting(
+        "结果字段", "The field that gets each turn's results.", "保存各轮结果的字段。", None
     )
-    into: str | None = Field(
-        None,
-        **explained("The field that gets each turn's results.", "保存各轮结果的字段。", "结果字段"),
-    )
-    on_error: Literal["skip", "abort"] = Field(
+    on_error: Literal["skip", "abort"] = setting(
+        "出错时",
+        "Skip an entry that fails, or fail the item.",
+        "跳过失败的元素，或使条目失败。",
         "skip",
-        **explained(
-            "Skip an entry that fails, or fail the item.",
-            "跳过失败的元素，或使条目失败。",
-            "出错时",
-        ),
     )
-    max: int | None = Field(
-        None, ge=1, le=MOST_TURNS, **explained("The most turns.", "最多轮数。", "最多轮数")
+    max: int | None = setting(
+        "最多轮数", "The most turns.", "最多轮数。", None, ge=1, le=MOST_TURNS
     )
-    seconds: float = Field(
-        3600, gt=0, **explained("The time budget for one item.", "单个条目的时间预算。", "秒数上限")
+    seconds: float = setting(
+        "秒数上限", "The time budget for one item.", "单个条目的时间预算。", 3600, gt=0
     )
-    tokens: int | None = Field(
-        None,
-        ge=0,
-        **explained("The token budget for one item.", "单个条目的 token 预算。", "token 上限"),
+    tokens: int | None = setting(
+        "token 上限", "The token budget for one item.", "单个条目的 token 预算。", None, ge=0
     )
 
     @model_validator(mode="after")

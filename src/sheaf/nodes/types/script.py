@@ -7,10 +7,8 @@ from contextlib import AsyncExitStack
 from datetime import datetime, time
 from typing import TYPE_CHECKING, Any
 
-from pydantic import Field
-
 from sheaf.engine.names import as_value, typed
-from sheaf.engine.node import Contract, Node, NodeConfig, Result, Step, explained
+from sheaf.engine.node import Contract, Node, NodeConfig, Result, Step, setting
 from sheaf.engine.pool import default_jobs
 from sheaf.errors import Message, SheafError
 from sheaf.records.record import Record
@@ -25,26 +23,17 @@ _CLOCK_WORDS = {"today", "now", "utcnow", "time", "localtime", "gmtime"}
 
 
 class ScriptConfig(NodeConfig):
-    code: str = Field(
+    code: str = setting(
+        "代码",
+        "Python that ends with a dict. It sees fields, items, params, file and today.",
+        "以字段字典结尾的 Python 代码，可使用 fields、items、params、file 和 today。",
         max_length=1_000_000,
-        **explained(
-            "Python that ends with a dict. It sees fields, items, params, file and today.",
-            "以字段字典结尾的 Python 代码，可使用 fields、items、params、file 和 today。",
-            "代码",
-        ),
     )
-    provides: list[str] | None = Field(
-        None,
-        **explained(
-            "The fields that it sets, for preflight.", "它设置的字段，供预检使用。", "输出字段"
-        ),
+    provides: list[str] | None = setting(
+        "输出字段", "The fields that it sets, for preflight.", "它设置的字段，供预检使用。", None
     )
-    seconds: float = Field(
-        5, gt=0, le=3600, **explained("Its time limit.", "时间上限。", "秒数上限")
-    )
-    megabytes: int = Field(
-        128, ge=1, le=4096, **explained("Its memory limit.", "内存上限。", "内存（MB）")
-    )
+    seconds: float = setting("秒数上限", "Its time limit.", "时间上限。", 5, gt=0, le=3600)
+    megabytes: int = setting("内存（MB）", "Its memory limit.", "内存上限。", 128, ge=1, le=4096)
 
 
 class Script(Node[ScriptConfig]):

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from msgspec.structs import replace
-from pydantic import Field
 
 from sheaf.engine.names import as_value
-from sheaf.engine.node import Contract, Node, NodeConfig, Result, Step, explained
+from sheaf.engine.node import Contract, Node, NodeConfig, Result, Step, setting
 from sheaf.errors import Message
 from sheaf.expressions.template import Shape
 from sheaf.records.record import Record
@@ -16,12 +15,10 @@ from sheaf.records.value import Evidence, Kind, Value
 
 
 class SetConfig(NodeConfig):
-    values: dict[str, Any] = Field(
-        **explained(
-            "Each field and its value. Text may hold {{ name }} or {{ a * b }}.",
-            "各字段及其值。文本中可以写 {{ 名称 }} 或 {{ a * b }}。",
-            "字段值",
-        )
+    values: dict[str, Any] = setting(
+        "字段值",
+        "Each field and its value. Text may hold {{ name }} or {{ a * b }}.",
+        "各字段及其值。文本中可以写 {{ 名称 }} 或 {{ a * b }}。",
     )
 
 

@@ -2,9 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
-
-from sheaf.engine.node import Contract, Node, NodeConfig, Result, Step, explained
+from sheaf.engine.node import Contract, Node, NodeConfig, Result, Step, setting
 from sheaf.errors import Message
 from sheaf.expressions.template import TextTemplate
 from sheaf.records.record import Record, Status
@@ -12,10 +10,10 @@ from sheaf.records.schema import Schema
 
 
 class TerminalConfig(NodeConfig):
-    status: Literal["review", "skipped", "failed"] | None = Field(
-        None, **explained("The status of rows that end here.", "在此结束的行的状态。", "状态")
+    status: Literal["review", "skipped", "failed"] | None = setting(
+        "状态", "The status of rows that end here.", "在此结束的行的状态。", None
     )
-    reason: str = Field("", **explained("Why, for whoever reads the row.", "原因说明。", "原因"))
+    reason: str = setting("原因", "Why, for whoever reads the row.", "原因说明。", "")
 
 
 class Terminal(Node[TerminalConfig]):

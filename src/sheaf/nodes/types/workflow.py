@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from pydantic import Field
-
-from sheaf.engine.node import Contract, NodeConfig, Result, explained
+from sheaf.engine.node import Contract, NodeConfig, Result, setting
 from sheaf.engine.plan import Body, Container, Inside, additions
 from sheaf.errors import Message
 from sheaf.nodes import flows
@@ -14,12 +12,10 @@ from sheaf.records.schema import Schema
 
 
 class SubWorkflowConfig(NodeConfig):
-    workflow: str | dict[str, Any] = Field(
-        **explained(
-            "A workflow's name or file, or the workflow.", "工作流名称、文件或其内容。", "工作流"
-        )
+    workflow: str | dict[str, Any] = setting(
+        "工作流", "A workflow's name or file, or the workflow.", "工作流名称、文件或其内容。"
     )
-    params: dict[str, Any] = Field({}, **explained("Its parameters.", "它的参数。", "参数"))
+    params: dict[str, Any] = setting("参数", "Its parameters.", "它的参数。", {})
 
 
 class SubWorkflow(WorkspaceNode[SubWorkflowConfig], Container[SubWorkflowConfig]):
