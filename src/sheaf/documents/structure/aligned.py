@@ -25,7 +25,7 @@ class Drawing:
     floors: Sequence[Edge]
     walls: Sequence[Edge]
     figures: Sequence[Box]
-    captions: Sequence[Phrase]  # Those of tables.
+    captions: Sequence[Phrase]
 
 
 def aligned_tables(

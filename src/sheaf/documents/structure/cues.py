@@ -16,6 +16,7 @@ GROUPED = re.compile(r"[-(]?\d{1,3}(?:(?:,\d{3})+(?:\.\d+)?|\.\d+)[%)]?")
 DATE_OR_CODE = re.compile(r"\d+([-./])\d+\1\d+|\d{6,}(?:-\d+)?")
 SPREAD_TOTAL = re.compile(r"[合小总共][计計]")
 CURRENCY = re.compile(r"[$€£¥￥]")
+SUFFIX = re.compile(r"[%€]|\*{1,3}")
 BULLET = re.compile(f"[{_BULLETS}]")
 MARKER = re.compile(
     rf"[{_BULLETS}*–—-]|[(（]?(?:\d{{1,2}}|[a-zA-Z]|[ivxIVX]{{1,5}}|{_NUMERAL})[.)）、．]"
@@ -33,6 +34,7 @@ CAPTION = re.compile(
     rf"(?![a-z]{{2}})|[附续]?[表图] ?(?:\d|{_NUMERAL})"
 )
 TABLE_CAPTION = re.compile(r"(?i:tab)|[附续]?表")
+FIGURE_CAPTION = re.compile(r"(?i:fig|chart|graph)|图")
 NOTE = re.compile(
     r"(?i:(?:other |data )?(?:sources?|notes?|abbreviations?))\s*[:.]|(?:注|资料来源)\d?[:：]"
 )

@@ -1,7 +1,8 @@
 """Rules, tidied into whole edges. One type serves both directions."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -10,7 +11,9 @@ from sheaf.documents.structure.tolerances import Tolerances
 from sheaf.records.value import Box
 
 SHORTEST_EDGE = 4.0  # Points. Anything shorter is a tick or a dot.
+HEAVIEST_RULE = 4.5  # Points.
 SEAM = 0.25  # Points. Fills this close are one patch of shading.
+SHADED_LINE = 16.0  # Points. Word shades text line by line; a taller fill is a whole cell.
 MOST_FILLS = 800  # More than this is a picture made of rectangles.
 WHOLE_WAY = 0.8  # Share of the width of a table.
 INSET = 10.0  # Points by which such a rule may start inside the text.
@@ -25,11 +28,29 @@ class Edge(NamedTuple):
     stop: float
 
 
-def rules_to_edges(rules: Sequence[Rule], tolerances: Tolerances) -> tuple[list[Edge], list[Edge]]:
+def rules_to_edges(
+    rules: Sequence[Rule], fills: Sequence[Box], tolerances: Tolerances
+) -> tuple[list[Edge], list[Edge]]:
     """The horizontal edges and the vertical ones, each in order of position."""
     across = [(r.top, r.x0, r.x1) for r in rules if r.x1 - r.x0 >= r.bottom - r.top]
     down = [(r.x0, r.top, r.bottom) for r in rules if r.x1 - r.x0 < r.bottom - r.top]
+    across += _borders((top, bottom, x0, x1) for x0, top, x1, bottom in fills)
+    down += _borders((x0, x1, top, bottom) for x0, top, x1, bottom in fills)
     return join_edges(across, tolerances), join_edges(down, tolerances)
+
+
+def _borders(fills: Iterable[tuple[float, float, float, float]]) -> Iterator[Edge]:
+    """Heavy rules, which are drawn as fills, and the white gaps between shaded cells."""
+    lanes: dict[tuple[int, int], list[tuple[float, float]]] = {}
+    for low, high, start, stop in fills:
+        if high - low > HEAVIEST_RULE:
+            lanes.setdefault((round(start), round(stop)), []).append((low, high))
+        elif stop - start > 8 * (high - low):
+            yield Edge((low + high) / 2, start, stop)
+    for (start, stop), lane in lanes.items():
+        for (_, high), (low, _) in pairwise(sorted(lane)):
+            if 2 * SEAM < low - high <= HEAVIEST_RULE and stop - start > 2 * HEAVIEST_RULE:
+                yield Edge((low + high) / 2, start, stop)
 
 
 def join_edges(pieces: Iterable[tuple[float, float, float]], tolerances: Tolerances) -> list[Edge]:
@@ -65,10 +86,17 @@ def fills_to_edges(fills: Sequence[Box]) -> list[Edge]:
     for fill in fills:
         x = (fill.x0 + fill.x1) / 2
         stack = [other for other in fills if other.x0 <= x <= other.x1]
+        if fill.bottom - fill.top > SHADED_LINE and fill.x1 - fill.x0 > SHADED_LINE:
+            stack = [other for other in stack if not _is_next_cell(fill, other)]
         for at, probe in ((fill.top, fill.top - SEAM), (fill.bottom, fill.bottom + SEAM)):
             if not any(other.top <= probe <= other.bottom for other in stack):
                 edges.append(Edge(at, fill.x0, fill.x1))
     return edges
+
+
+def _is_next_cell(fill: Box, other: Box) -> bool:
+    apart = other.top > fill.bottom - SEAM or other.bottom < fill.top + SEAM
+    return apart and other.bottom - other.top > SHADED_LINE
 
 
 def connected(

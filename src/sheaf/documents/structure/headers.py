@@ -31,7 +31,7 @@ def header_depth(rows: Sequence[Row], floors: Sequence[Edge]) -> int:
         return ruled_across(rules, top, bottom, box.x0, box.x1)
 
     data = [index for index in range(limit) if len(rows[index]) > 1 and is_data(rows[index])]
-    stubbed = [index for index in data if in_stub(rows[index])]
+    stubbed = [index for index in data if in_stub(rows[index]) or _beside_wrap(rows, index)]
     ruled = [index for index in range(1, limit) if ruled_above(index)]
     for index in ruled:
         named = 2 * max(map(len, rows[:index])) >= widest
@@ -51,6 +51,14 @@ def header_depth(rows: Sequence[Row], floors: Sequence[Edge]) -> int:
     while depth > 1 and len(rows[depth - 1]) == 1 and (in_stub(rows[depth - 1]) or depth != bold):
         depth -= 1
     return depth
+
+
+def _beside_wrap(rows: Sequence[Row], index: int) -> bool:
+    """Whether the row is centred beside a label of two lines."""
+    if not 0 < index < len(rows) - 1:
+        return False
+    above, row, below = rows[index - 1 : index + 2]
+    return len(above) == len(below) == 1 and below[0].y - above[0].y < STACKED * row[0].size
 
 
 def header_slots(

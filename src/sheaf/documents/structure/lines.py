@@ -53,6 +53,9 @@ def cell_lines(phrases: Sequence[Phrase], tolerances: Tolerances) -> tuple[list[
     """A cell's lines and its text."""
     if len(phrases) < 2:
         return [line_of(phrase) for phrase in phrases], phrases[0].text if phrases else ""
+    if any(phrase.sideways for phrase in phrases):
+        turned = sorted(phrases, key=lambda phrase: phrase.drawn)
+        return list(map(line_of, turned)), " ".join(phrase.text for phrase in turned)
     rows = phrases_to_rows(phrases, tolerances)
     if len(rows) == len(phrases) and all(
         len(p.text) == 1 and cues.is_wide(p.text) for p in phrases

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from sheaf.documents.structure import cues
+from sheaf.documents.structure import charts, cues
 from sheaf.documents.structure.columns import Columns
-from sheaf.documents.structure.draft import Draft, Slot, holds, is_entry
+from sheaf.documents.structure.draft import Draft, Slot, is_entry
 from sheaf.documents.structure.edges import Edge, between, ruled_across
 from sheaf.documents.structure.phrases import Phrase, Row, box_of, flat
 from sheaf.records.value import Box
 
 PROSE_SHARE = 0.4  # Of a column's lines that run on from a full line, in running text.
 DENSE = 0.5  # Share of cells with text, below which alignment may be chance.
-CHART_MARKS = 3  # Curves among the text that make it a chart's labels.
 SPACES = 2.0  # Ems. Between words of a table, some gaps are wider than three typed spaces.
+DENSE_UNHEADED = 0.7
 CAPTION_REACH = 5.0  # Ems from the first line of a caption down to its table.
 RULE_REACH = 2.0  # Ems above and below a table within which a rule is its own.
 
@@ -89,7 +89,7 @@ def is_table(
         for slot in band:
             stacks[slot.col] += slot.phrases[:1]
     full = [stack for stack in stacks if 2 * len(stack) >= len(body)]
-    if len(full) < 2 or _is_chart(draft, stacks, figures):
+    if len(full) < 2 or charts.are_labels(draft, stacks, figures):
         return False
     if _is_ragged(draft, body):
         return False
@@ -97,10 +97,16 @@ def is_table(
     rules = _rules(draft, floors)
     headings = [slot for slot in draft.slots if slot.row < draft.header_rows and slot.phrases]
     headed = len(headings) >= max(2, len(full) - 1)
-    announced = any(_announces(caption, draft.box) for caption in captions)
+    near = [caption for caption in captions if _announces(caption, draft.box)]
+    announced = any(cues.TABLE_CAPTION.match(caption.text) for caption in near)
+    pictured = any(cues.FIGURE_CAPTION.match(caption.text) for caption in near)
+    if pictured and not announced and not (headed and rules > 1):
+        return False
     # A caption proves as much as ruling does.
     rules += announced * (1 + (len(body) > 2))
-    if sum(map(len, stacks)) < DENSE * len(body) * len(stacks) and not (headed and rules > 1):
+    if sum(map(len, stacks)) < (DENSE if headed else DENSE_UNHEADED) * len(body) * len(
+        stacks
+    ) and not (headed and rules > 1):
         return False
     if _is_form(full, valued, headings, rules):
         return False
@@ -118,7 +124,8 @@ def is_table(
 
 
 def _announces(caption: Phrase, box: Box) -> bool:
-    near = 0 < box.top - caption.y < CAPTION_REACH * caption.size
+    above = 0 < box.top - caption.y < CAPTION_REACH * caption.size
+    near = above or 0 < caption.y - box.bottom < RULE_REACH * caption.size
     return near and caption.x0 < box.x1 and caption.x1 > box.x0 - CAPTION_REACH * caption.size
 
 
@@ -185,24 +192,3 @@ def _is_contents(stacks: Sequence[list[Phrase]], headed: bool) -> bool:
     if len(stacks) > 3 or len(pages) < 0.8 * len(stacks[-1]) or pages != sorted(pages):
         return False
     return not _mostly([p.figure for p in stacks[-2]]) and (len(pages) > 4 or not headed)
-
-
-def _is_chart(draft: Draft, stacks: Sequence[list[Phrase]], figures: Sequence[Box]) -> bool:
-    box = draft.box
-    cells = sum(1 for slot in draft.slots if slot.phrases)
-    gappy = cells < 0.75 * len(draft.slots)
-    marks = sum(holds(box, (f.x0 + f.x1) / 2, (f.top + f.bottom) / 2) for f in figures)
-    if marks >= CHART_MARKS and (gappy or len(stacks) < 3):
-        return True
-    scales = sum(map(_is_scale, stacks))
-    return scales > 1 or (scales == 1 and (gappy or marks > 0) and not draft.header_rows)
-
-
-def _is_scale(stack: Sequence[Phrase]) -> bool:
-    """Numbers that fall by equal steps, as down an axis."""
-    try:
-        values = [float(p.text.strip("$€£¥%").replace(",", "")) for p in stack]
-    except ValueError:
-        return False
-    steps = {round(above - below, 6) for above, below in pairwise(values)}
-    return len(values) > 3 and len(steps) == 1 and min(steps) > 0

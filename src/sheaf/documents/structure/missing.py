@@ -13,6 +13,7 @@ from sheaf.documents.structure.tolerances import Tolerances
 
 STRAYS = 0.1  # Share of a cell's lines that may cross a missing wall, as subheadings do.
 MOST_OF = 0.5  # Share of a table's height. A band this tall is its body rather than one row.
+BLANK_LINE = 1.5  # Steps between wrapped lines.
 WIDE_GUTTER = 1.5  # Ems. Columns of words are further apart than stretched words.
 SHARED_WALLS = 0.75  # Share of the table's walls that a row without any must respect.
 
@@ -139,9 +140,12 @@ def hidden_floors(draft: Draft, tolerances: Tolerances) -> Iterator[Edge]:
         body = Body(lines)
         most = draft.ys[index + 1] - draft.ys[index] > MOST_OF * (draft.ys[-1] - draft.ys[0])
         alone = most and not any(_is_wrapped(draft, slot) for slot in slots)
-        if not _holds_rows(body, slots, heads=index == 0 and len(bands) > 2, alone=alone):
-            continue
-        for start in body.starts()[1:]:
+        heads = index == 0 and len(bands) > 2
+        if _holds_rows(body, slots, heads=heads, alone=alone):
+            starts = body.starts()[1:]
+        else:
+            starts = [] if heads else _fresh_starts(body, len(slots))
+        for start in starts:
             y = (body.ys[start - 1] + body.ys[start]) / 2
             yield from (
                 Edge(y, draft.xs[slot.col], draft.xs[slot.col_end])
@@ -171,6 +175,27 @@ def _holds_rows(body: Body, slots: list[Slot], *, heads: bool, alone: bool) -> b
     labels = [line[body.stub] for line in valued if body.stub in line]
     wrapped = any(cues.runs_on(a.text, b.text) for a, b in pairwise(labels))
     return stacked > lone and (len(valued) > 2 or (len(labels) == 2 and not wrapped) or alone)
+
+
+def _fresh_starts(body: Body, width: int) -> list[int]:
+    """Lines that start again in the first column and most others, after a blank line."""
+    steps = [below - above for above, below in pairwise(body.ys)]
+    size = body.lines[0][min(body.lines[0])].size
+    leading = min((step for step in steps if step > size), default=size)
+    labelled = [
+        index
+        for index, step in enumerate(steps, 1)
+        if step > BLANK_LINE * min(leading, 1.3 * size)
+        and step > 1.3 * min(steps)
+        and body.stub in body.lines[index]
+        and not body.lines[index][body.stub].text[0].islower()
+    ]
+    full = [i for i in (0, *labelled) if len(body.lines[i]) >= max(2, 0.75 * width)]
+    labels = [line[body.stub] for line in body.lines if body.stub in line]
+    plain = not any(
+        p.long or cues.LIST_ITEM.match(p.text) or cues.is_wide(p.text[0]) for p in labels
+    )
+    return labelled if plain and len(full) > 1 else []
 
 
 def _is_wrapped(draft: Draft, slot: Slot) -> bool:

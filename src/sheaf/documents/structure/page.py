@@ -12,7 +12,7 @@ from sheaf.documents.structure.tolerances import DEFAULT, Tolerances
 
 
 def structure(raw: RawPage, tolerances: Tolerances = DEFAULT) -> Page:
-    floors, walls = rules_to_edges(raw.rules, tolerances)
+    floors, walls = rules_to_edges(raw.rules, raw.fills, tolerances)
     phrases, fillers = words_to_phrases(raw.words, walls, tolerances)
     drafts, text = find_tables(raw, phrases, fillers, (floors, walls), tolerances)
     stand_ins = {_stand_in(draft): draft for draft in drafts}

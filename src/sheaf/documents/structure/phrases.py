@@ -52,7 +52,8 @@ class Phrase(Struct, eq=False, gc=False):
 
     @property
     def sideways(self) -> bool:
-        return self.bottom - self.top > 2 * self.size > self.x1 - self.x0
+        height = self.bottom - self.top
+        return len(self.text) > 2 and height > 1.6 * max(self.size, self.x1 - self.x0)
 
     @property
     def long(self) -> bool:
@@ -256,6 +257,8 @@ def _belong_together(left: Phrase, right: Phrase, tolerances: Tolerances) -> boo
     if gap > SENTENCE_GAP:
         return False
     if is_spread(left.text, right.text):
+        return True
+    if left.figure and gap < 1 and cues.SUFFIX.fullmatch(right.text):
         return True
     if left.text[-1] in ".,;?" and len(left.words) > 2 and not right.figure:
         return True

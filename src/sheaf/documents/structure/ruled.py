@@ -5,7 +5,7 @@ from statistics import median_low
 
 from msgspec import Struct
 
-from sheaf.documents.structure import cues, missing
+from sheaf.documents.structure import charts, cues, margins, missing
 from sheaf.documents.structure.draft import Draft, Slot, holds, is_value
 from sheaf.documents.structure.edges import Edge, connected
 from sheaf.documents.structure.lattice import Lattice
@@ -13,10 +13,6 @@ from sheaf.documents.structure.phrases import Phrase
 from sheaf.documents.structure.tolerances import Tolerances
 from sheaf.records.value import Box
 
-RAGGED = 0.25  # Share of areas that are no rectangles, above which it is a drawing.
-SPARSE = 0.45  # Share of cells with text, below which only a full header makes it a table.
-FULL_ROW = 0.66  # Share of a header's cells that have text.
-PLOT_MARKS = 4  # Curves in one large cell that make it a plot.
 MOST_HEADER_ROWS = 4
 
 
@@ -49,11 +45,16 @@ def ruled_tables(
         box = Box(lattice.xs[0], lattice.ys[0], lattice.xs[-1], lattice.ys[-1])
         inside = [phrase for phrase in inside if holds(box, phrase.x, phrase.y)]
         draft = lattice.draft(inside)
-        if _is_drawing(draft, lattice, figures):
-            taken = inside if len(draft.slots) > 8 else []
+        if charts.is_drawing(draft, lattice, figures, found.rest):
+            taken = charts.around(box, found.rest) if len(draft.slots) > 4 else []
             found.charted += taken
         else:
             draft = draft.keeping(draft.slots)
+            outside, more_floors, more_walls = margins.beside(draft, found.rest, tolerances)
+            if outside:
+                floors, walls = floors + more_floors, walls + more_walls
+                draft = Lattice(floors, walls, thinnest).draft(inside + outside)
+                draft = draft.keeping(draft.slots)
             tables, framed = _complete(draft, floors, walls, thinnest, tolerances)
             found.tables += tables
             found.framed += framed
@@ -70,40 +71,6 @@ def _extent(floors: list[Edge], walls: list[Edge]) -> Box:
         max(edge.stop for edge in floors),
         max(edge.stop for edge in walls),
     )
-
-
-def _is_drawing(draft: Draft, lattice: Lattice, figures: Sequence[Box]) -> bool:
-    """Bars, grid lines and the boxes of a diagram enclose areas too."""
-    slots = draft.slots
-    if len(slots) > 3 and sum(map(lattice.is_open, slots)) > RAGGED * len(slots):
-        return True
-    filled = [slot for slot in slots if slot.phrases]
-    bands = draft.bands()
-    stubs = sum(bool(band and band[0].col == 0 and _is_worded(band[0])) for band in bands)
-    labelled = stubs >= max(2, FULL_ROW * len(bands)) or any(map(_is_full, bands[:3]))
-    merged = sum(slot.row_end - slot.row > 1 for slot in slots) > RAGGED * len(slots)
-    wordless = 2 * sum(map(_is_worded, filled)) < len(filled)
-    if not labelled and (len(filled) < SPARSE * len(slots) or (merged and wordless)):
-        return True
-    whole = _area(draft.box)
-    for box in map(draft.box_of, slots if len(figures) >= PLOT_MARKS else ()):
-        if _area(box) > whole / 3 and len(filled) < 8:
-            marks = sum(holds(box, f.x0, f.top) and holds(box, f.x1, f.bottom) for f in figures)
-            if marks >= PLOT_MARKS:
-                return True
-    return False
-
-
-def _area(box: Box) -> float:
-    return (box.x1 - box.x0) * (box.bottom - box.top)
-
-
-def _is_worded(slot: Slot) -> bool:
-    return bool(slot.phrases) and not is_value(slot.phrases[0])
-
-
-def _is_full(band: list[Slot]) -> bool:
-    return sum(map(_is_worded, band)) >= max(2, FULL_ROW * len(band))
 
 
 def _complete(
