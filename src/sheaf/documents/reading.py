@@ -29,7 +29,7 @@ class Reading(Struct, frozen=True, omit_defaults=True):
 class Picture(Struct, frozen=True):
     """A page that must be read from its pixels."""
 
-    image: "Image"
+    image: "Image"  # Grey or RGB.
     number: int
     width: float  # In points.
     height: float

@@ -10,7 +10,7 @@ from sheaf.documents.scan import models
 from sheaf.documents.scan.ink import survey
 from sheaf.documents.scan.models import Pixels
 
-GLYPH = 8.5  # The image is scaled until its small glyphs are this many pixels tall,
+GLYPH = 7.5  # The image is scaled until its small glyphs are this many pixels tall,
 AREA = 250_000, 1_600_000  # while the whole of it would have between this many pixels.
 LIKELY = 0.3  # A pixel is text above this,
 SURE = 0.5  # and a line is one if its pixels average this.
@@ -34,7 +34,7 @@ class Strip:
         corners: Pixels = half @ ((cos, sin), (-sin, cos)) + (self.x, self.y)
         return corners.astype(np.float32)
 
-    def cut(self, image: Pixels, height: int, stretch: float = 1.0) -> Pixels:
+    def cut(self, image: Pixels, height: int) -> Pixels:
         """Its pixels, level and `height` tall."""
         cos, sin = math.cos(self.angle), math.sin(self.angle)
         x, y = self.corners()[0]
@@ -46,7 +46,7 @@ class Strip:
             flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP,
             borderMode=cv2.BORDER_REPLICATE,
         )
-        width = max(round(self.width / self.height * height * stretch), 8)
+        width = max(round(self.width / self.height * height), 8)
         shrinking = size[1] > 1.3 * height
         method = cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR
         return cv2.resize(patch, (width, height), interpolation=method)

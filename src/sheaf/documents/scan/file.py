@@ -51,7 +51,7 @@ class ImageFile:
 
     def picture(self, number: int) -> Picture:
         with problems.blame_file(self._name):
-            image = _in_colour(self.frame(number))
+            image = _on_paper(self.frame(number))
             across, down = (float(dpi) for dpi in self._image.info.get("dpi", (0, 0)))
         if self._is_tiff and across > 1.5 * down > 0:  # A fax has half as many rows.
             image = image.resize((image.width, round(image.height * across / min(down, across))))
@@ -76,10 +76,11 @@ def resized(picture: Picture, scale: float) -> Image.Image:
     return picture.image.resize(size, Image.Resampling.BICUBIC)
 
 
-def _in_colour(image: Image.Image) -> Image.Image:
+def _on_paper(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):  # Sixteen bits a pixel.
         image = image.convert("I").point(lambda value: value / 256).convert("L")
     if image.has_transparency_data:
         paper = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(paper, image.convert("RGBA"))
-    return image.convert("RGB")
+    mode = "L" if image.mode in ("1", "L") else "RGB"
+    return image if image.mode == mode else image.convert(mode)

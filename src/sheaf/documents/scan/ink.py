@@ -1,6 +1,7 @@
 """What is ink and what is paper, whatever the lighting."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from sheaf.documents.scan.models import Pixels
 
 INK = 0.22  # Darker than the paper around it by this share.
+DARKEST_PAPER = (64,) * 4  # On a darker ground, grain would pass for ink.
 STROKE = 130  # No stroke of a letter is thicker than the page's side divided by this.
 SMALL_TEXT = 30  # The percentile of glyph heights that detection must still resolve.
 
@@ -26,24 +28,25 @@ class Ink:
     def of(cls, grey: Pixels) -> "Ink":
         side = max(np.sqrt(grey.size) / STROKE, 9)
         paper = cv2.morphologyEx(cv2.blur(grey, (3, 3)), cv2.MORPH_CLOSE, block(side, side))
-        darkness = cv2.divide(cv2.subtract(paper, grey), np.maximum(paper, 64), scale=255)
+        darkness = cv2.divide(cv2.subtract(paper, grey), cv2.max(paper, DARKEST_PAPER), scale=255)
         return cls(darkness, (darkness > INK * 255).view(np.uint8))
 
 
 def marks(mask: Pixels) -> Pixels:
-    """Rows of x, y, width, height and area, for each connected mark."""
-    stats: Pixels = cv2.connectedComponentsWithStats(mask)[2]
-    return stats[1:]
+    """Rows of x, y, width and height, for each connected mark."""
+    outlines, nesting = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    outer = compress(outlines, nesting[0, :, 3] < 0) if outlines else ()
+    return np.array(list(map(cv2.boundingRect, outer)), int).reshape(-1, 4)
 
 
 def survey(mask: Pixels) -> tuple[float, tuple[slice, slice]] | None:
     """The height of the page's smaller glyphs, and the part of it that has any. None if blank."""
-    x, y, width, height, area = marks(mask).T
+    x, y, width, height = marks(mask).T
     longer = np.maximum(width, height)
-    glyph = (longer >= 6) & (longer < max(mask.shape) / 3) & (area >= 10)
+    glyph = (longer >= 6) & (longer < max(mask.shape) / 3) & (width * height >= 24)
     if not glyph.any():
         return None
-    x, y, width, height, area, longer = (a[glyph] for a in (x, y, width, height, area, longer))
+    x, y, width, height, longer = (a[glyph] for a in (x, y, width, height, longer))
     # Weighted by size, so that specks and the loose strokes of Chinese characters count little.
     sizes = np.sort(longer[np.minimum(width, height) > longer / 4])
     if not len(sizes):

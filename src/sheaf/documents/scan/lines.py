@@ -9,13 +9,11 @@ from sheaf.documents.model import Word
 from sheaf.documents.scan.detect import Strip
 from sheaf.documents.scan.ink import Ink
 from sheaf.documents.scan.models import Pixels
-from sheaf.documents.scan.recognise import Glyph, mean_confidence, read_strip, weight
+from sheaf.documents.scan.recognise import LEGIBLE, mean_confidence, read_strip, weight
 from sheaf.documents.scan.strays import stray_strips, with_faint_minus
 from sheaf.documents.scan.words import split_line, word_of
 
-LEGIBLE = 0.5  # A line whose characters average less is a picture or dirt.
 LEGIBLE_STRAY = 0.85  # A mark that detection passed over must be read more surely.
-SETTLED = 0.8  # A line with a character less sure than this is read a second way.
 TALL = 1.5  # Text runs down a strip this much taller than it is wide.
 
 
@@ -29,7 +27,7 @@ def read_words(
         if strip.height > TALL * max(strip.width, unit):
             words += _column(grey, strip, unit)
             continue
-        glyphs = _read(grey, strip)
+        glyphs = read_strip(grey, strip)
         source = grey
         if sealed is not None and not np.array_equal(strip.cut(grey, 8), strip.cut(sealed, 8)):
             # Red print under a seal fades with it.
@@ -47,24 +45,17 @@ def read_words(
     return with_faint_minus(words, ink)
 
 
-def _read(grey: Pixels, strip: Strip) -> list[Glyph]:
-    glyphs = read_strip(grey, strip)
-    if min((glyph.confidence for glyph in glyphs if glyph.text.isalnum()), default=1) >= SETTLED:
-        return glyphs
-    return max(glyphs, read_strip(grey, strip, 1.25), key=weight)
-
-
 def _column(grey: Pixels, strip: Strip, unit: float) -> list[Word]:
     """A vertical Chinese label, sideways text, or short figures that were found as one."""
     turned = replace(strip, width=strip.height, height=strip.width, angle=strip.angle + np.pi / 2)
-    glyphs = read_strip(grey, turned, 1)
+    glyphs = read_strip(grey, turned)
     x0, x1 = strip.x - 0.38 * strip.width, strip.x + 0.38 * strip.width
     top, em = strip.y - strip.height / 2, x1 - x0
     if mean_confidence(glyphs) >= LEGIBLE_STRAY and all(is_wide(g.text) for g in glyphs):
         tops = [top + glyph.at * strip.height - em / 2 for glyph in glyphs]
         return [word_of([g], x0, y, x1, y + em, em) for g, y in zip(glyphs, tops, strict=True)]
     stacked = [(read_strip(grey, part), part) for part in _stacked(grey, strip, unit)]
-    upward = read_strip(grey, replace(turned, angle=strip.angle - np.pi / 2), 1)
+    upward = read_strip(grey, replace(turned, angle=strip.angle - np.pi / 2))
     glyphs = max(glyphs, upward, key=weight)
     if sum(weight(each) for each, _ in stacked) >= weight(glyphs):
         legible = [(each, part) for each, part in stacked if mean_confidence(each) >= LEGIBLE]

@@ -64,9 +64,8 @@ class _View:
 
 
 def read_picture(picture: Picture) -> Reading:
-    colour = np.asarray(picture.image.convert("RGB"))
-    grey = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
-    lifted = without_seals(colour, grey)
+    grey = np.asarray(picture.image.convert("L"))
+    lifted = without_seals(picture.image, grey)
     view = _View(grey, None, [], np.eye(3))
     if lifted is not None:
         view = replace(view, grey=lifted, sealed=grey)

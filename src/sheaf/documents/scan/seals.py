@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from sheaf.documents.scan.ink import block, marks
 from sheaf.documents.scan.models import Pixels
@@ -9,16 +10,19 @@ from sheaf.documents.scan.models import Pixels
 STEP = 2  # Seals are looked for in every second pixel.
 RED = 35  # How far red must stand above green and blue, beyond the paper's own tint.
 SIDES = 0.04, 0.45  # A seal's sides, as parts of the page's mean side.
-OBLONG = 2.2
+OBLONG = 4.4  # An oval seal may be cut in half by a rule.
+SMALLEST = 64  # Pixels. A smaller image has no room for one.
 
 
-def without_seals(colour: Pixels, grey: Pixels) -> Pixels | None:
+def without_seals(image: Image.Image, grey: Pixels) -> Pixels | None:
     """Red ink is as bright as paper in the red channel, and black or blue text stays dark.
 
     None if there is no seal. Red text elsewhere on the page is left as it is.
     """
-    small = np.ascontiguousarray(colour[::STEP, ::STEP])
-    red, green, blue = cv2.split(small)
+    if image.mode == "L" or min(image.size) < SMALLEST:
+        return None
+    small = image.resize((image.width // STEP, image.height // STEP), Image.Resampling.NEAREST)
+    red, green, blue = map(np.asarray, small.split())
     redness = cv2.subtract(red, cv2.max(green, blue))
     mask = (redness > RED + min(np.median(redness[::8, ::8]), 100)).view(np.uint8)
     if np.count_nonzero(mask) < 100:
@@ -28,11 +32,11 @@ def without_seals(colour: Pixels, grey: Pixels) -> Pixels | None:
     for shape in block(side / 8, 1), block(1, side / 8):
         straight = cv2.morphologyEx(cv2.dilate(mask, block(3, 3)), cv2.MORPH_OPEN, shape)
         mask = cv2.subtract(mask, straight)
-    lifted = None
+    lifted, colour = None, np.asarray(image)
     joined = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, block(side / 100, side / 100))
-    for x, y, width, height, _ in marks(joined).tolist():
+    for x, y, width, height in marks(joined).tolist():
         shorter, longer = sorted((width, height))
-        if SIDES[0] * side < shorter < SIDES[1] * side and longer < OBLONG * 2 * shorter:
+        if SIDES[0] * side < shorter < SIDES[1] * side and longer < OBLONG * shorter:
             rows = slice(max(y - 2, 0) * STEP, (y + height + 2) * STEP)
             columns = slice(max(x - 2, 0) * STEP, (x + width + 2) * STEP)
             lifted = grey.copy() if lifted is None else lifted

@@ -34,11 +34,11 @@ def stray_strips(ink: Ink, strips: list[Strip], words: list[Word]) -> list[Strip
     middles = np.array([(word.top + word.bottom) / 2 for word in words])
     found = []
     joined = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, block(em / 2, em / 5))
-    for x, y, width, height, area in marks(joined).tolist():
+    for x, y, width, height in marks(joined).tolist():
         if (
             HEIGHTS[0] * em < height < HEIGHTS[1] * em
             and em / 12 < width < 12 * em
-            and area > 0.15 * width * height
+            and joined[y : y + height, x : x + width].mean() > 0.15
             and np.abs(middles - y - height / 2).min() < 0.4 * em
         ):
             found.append(Strip(x + width / 2, y + height / 2, width + 0.8 * em, height + 0.6 * em))
@@ -76,11 +76,11 @@ def _dash_before(word: Word, darkness: Pixels) -> float | None:
     patch = cv2.blur(patch, (3, 1))
     level = max(DASH_DARKNESS * 255, 4 * float(np.median(patch)))
     found = marks((patch > level).view(np.uint8))
-    before = found[(found[:, 0] + left < word.x0 + 0.1 * em) & (found[:, 4] > 2)]
+    before = found[(found[:, 0] + left < word.x0 + 0.1 * em) & (found[:, 2] * found[:, 3] > 2)]
     before = before[(before[:, 3] < 0.4 * em) | (before[:, 0] + left < word.x0 - 0.25 * em)]
     if len(before) != 1:
         return None
-    x, y, width, height, _ = before[0].tolist()
+    x, y, width, height = before[0].tolist()
     is_dash = (
         DASH_LENGTHS[0] * em < width < DASH_LENGTHS[1] * em
         and height <= min(DASH_THICKNESS * em + 1, width / 1.7)

@@ -18,7 +18,7 @@ STRAIGHT = math.radians(0.12)  # Less skew is left alone: a warp blurs a little.
 CONVERGING = math.radians(0.8)  # Lines that fan out more than this were photographed at an angle.
 MOST_FAN = math.radians(25)
 OUTLIER = math.radians(1.0)
-EDGE_PIXELS = 900  # The image's longer side when straight edges are looked for.
+EDGE_PIXELS = 800  # The most on a side when straight edges are looked for.
 
 
 def is_sideways(strips: list[Strip]) -> bool:
@@ -77,7 +77,7 @@ def straightening(grey: Pixels, strips: list[Strip]) -> tuple[Pixels, float] | N
 
 def _edges(grey: Pixels) -> Pixels:
     """Long straight edges, as rows of x and y from the centre, angle and length."""
-    step = max(round(max(grey.shape) / EDGE_PIXELS), 1)
+    step = math.ceil(max(grey.shape) / EDGE_PIXELS)
     small = cv2.resize(grey, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
     found = cv2.createLineSegmentDetector(scale=1).detect(small)[0]
     if found is None:
