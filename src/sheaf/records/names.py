@@ -20,40 +20,41 @@ class NameMatch(NamedTuple):
 _HAN = "\u4e00-\u9fff"
 _CAPITAL = "A-ZÀ-ÖØ-Þ"
 _WORD = rf"(?:[{_CAPITAL}]|\d+[{_CAPITAL}]|[a-z]{{1,2}}-?[A-Z])[\w&'.+!-]{{0,30}}"
+# <name> stands for any word of that list in names.txt.
 _SOURCES = {
-    "latin_form": r"(?<![A-Za-z])(?:{latin_forms})(?![A-Za-z])",
-    "latin_more": r"\.?(?:[ ,]{{0,2}}(?:& ?)?\(?(?:{latin_forms})(?![A-Za-z])\)?\.?){{0,3}}",
+    "latin_form": r"(?<![A-Za-z])(?=[A-Z&gmp])(?:<latin_forms>)(?![A-Za-z])",
+    "latin_more": r"\.?(?:[ ,]{0,2}(?:& ?)?\(?(?:<latin_forms>)(?![A-Za-z])\)?\.?){0,3}",
     "latin_head": (
-        rf"(?<![\w'.-])(?:\d{{{{1,4}}}} )?{_WORD.replace('{0,30}', '{{0,30}}')}"
-        rf"(?:,? (?:(?:&|\+|of|de|du|van|der|den|la|y|und|et|for|the) ){{{{0,2}}}}"
-        rf"(?:{_WORD.replace('{0,30}', '{{0,30}}')}|\d{{{{1,4}}}}|\([\w .]{{{{1,24}}}}\))){{{{0,7}}}}"
-        r"(?: &| and)?[, ]{{0,2}}$"
+        rf"(?<![\w'.-])(?:\d{{1,4}} )?{_WORD}"
+        rf"(?:,? (?:(?:&|\+|of|de|du|van|der|den|la|y|und|et|for|the) ){{0,2}}"
+        rf"(?:{_WORD}|\d{{1,4}}|\([\w .]{{1,24}}\))){{0,7}}"
+        r"(?: &| and)?[, ]{0,2}$"
     ),
     "chinese_company": (
-        rf"[{_HAN}A-Za-z0-9](?:[{_HAN}A-Za-z0-9·&]|\([{_HAN}]{{{{2,6}}}}\)){{{{1,30}}}}?"
-        rf"(?:{{chinese_forms}})(?:(?:股份|有限|责任|控股|集团)*公司)?(?:\((?:有限|特殊普通|普通)合伙\))?"
-        rf"(?:[{_HAN}]{{{{1,8}}}}?(?:分公司|分行|支行|分店|营业部|分厂))?"
+        rf"[{_HAN}A-Za-z0-9](?:[{_HAN}A-Za-z0-9·&]|\([{_HAN}]{{2,6}}\)){{1,30}}?"
+        rf"(?:<chinese_forms>)(?:(?:股份|有限|责任|控股|集团)*公司)?(?:\((?:有限|特殊普通|普通)合伙\))?"
+        rf"(?:[{_HAN}]{{1,8}}?(?:分公司|分行|支行|分店|营业部|分厂))?"
     ),
-    "chinese_lead": r"^.*(?:{chinese_leads})(?=.{{5}})|^(?:{chinese_openers})+(?=.{{5}})",
+    "chinese_lead": r"^.*(?:<chinese_leads>)(?=.{5})|^(?:<chinese_openers>)+(?=.{5})",
     "chinese_school": (
-        rf"[{_HAN}]{{{{2,16}}}}?(?:大学|学院|专科学校|学校|中学|高中|研究院|研究所|科学院|[一二三四五六七八九附]中|中专|技校)"
-        rf"(?:\([{_HAN}]{{{{2}}}}\)(?<!本科\))(?<!硕士\))(?<!博士\))(?<!大专\))(?<!专科\))(?<!在读\))(?<!统招\))"
-        rf"|大学|附属(?:高级)?中学|[{_HAN}]{{{{2,4}}}}分校)?"
+        rf"[{_HAN}]{{2,16}}?(?:大学|学院|专科学校|学校|中学|高中|研究院|研究所|科学院|[一二三四五六七八九附]中|中专|技校)"
+        rf"(?:\([{_HAN}]{{2}}\)(?<!本科\))(?<!硕士\))(?<!博士\))(?<!大专\))(?<!专科\))(?<!在读\))(?<!统招\))"
+        rf"|大学|附属(?:高级)?中学|[{_HAN}]{{2,4}}分校)?"
     ),
-    "school_lead": r"^.*(?:{school_leads})(?=.{{4}})|^[年月日今于在从自和与及]+(?=.{{4}})",
+    "school_lead": r"^.*(?:<school_leads>)(?=.{4})|^[年月日今于在从自和与及]+(?=.{4})",
     "latin_school": (
-        rf"(?:(?!(?:{{degree_words}})\b)[{_CAPITAL}][\w'.&-]{{{{0,24}}}} (?:& )?){{{{0,5}}}}"
+        rf"(?:(?!(?:<degree_words>)\b)[{_CAPITAL}][\w'.&-]{{0,24}} (?:& )?){{0,5}}"
         r"(?i:universit(?:y|ät|é|eit|à)|universidad|college|institute?|polytechnic|academy|school"
         r"|hochschule|[ée]cole|conservatory)\b"
         rf"(?: (?:University|College|Institute)\b)?"
-        rf"(?: (?i:of|for|de|at)(?: the)?(?: (?:and |& |of |at )?(?!(?:{{degree_words}})\b)"
-        rf"[{_CAPITAL}][^\W\d][\w'-]{{{{0,24}}}}){{{{1,5}}}}| (?:London|Dublin|Cork|Berlin|München))?"
+        rf"(?: (?i:of|for|de|at)(?: the)?(?: (?:and |& |of |at )?(?!(?:<degree_words>)\b)"
+        rf"[{_CAPITAL}][^\W\d][\w'-]{{0,24}}){{1,5}}| (?:London|Dublin|Cork|Berlin|München))?"
     ),
-    "place": r"(?<![A-Za-z])(?i:{places})(?![A-Za-z])",
+    "place": r"(?<![A-Za-z])(?i:<places>)(?![A-Za-z])",
     "latin_person": (
         rf"(?:(?i:mr|mrs|ms|miss|dr|prof)\.? )?[{_CAPITAL}][^\W\d_]*(?:['.-][^\W\d_]*)*"
         rf"(?: (?:(?:van|von|de|der|den|del|da|di|la|le|bin|binti|al) )*"
-        rf"[{_CAPITAL}][^\W\d_]*(?:['.-][^\W\d_]*)*){{{{1,3}}}}(?:,? (?:Jr|Sr|II|III|IV)\.?)?"
+        rf"[{_CAPITAL}][^\W\d_]*(?:['.-][^\W\d_]*)*){{1,3}}(?:,? (?:Jr|Sr|II|III|IV)\.?)?"
     ),
 }
 
@@ -75,16 +76,15 @@ def _set(name: str) -> frozenset[str]:
 
 @cache
 def _pattern(name: str) -> re.Pattern[str]:
-    lists = {
-        key: "|".join(
-            re.escape(spelling).replace(r"\.", r"\.? ?" if key == "latin_forms" else r"\.")
-            for word in sorted(words, key=len, reverse=True)
-            for spelling in dict.fromkeys((word, word.upper() if key != "places" else word))
-        )
-        for key, words in _words().items()
-        if f"{{{key}}}" in _SOURCES[name]
-    }
-    return re.compile(_SOURCES[name].format(**lists))
+    return re.compile(re.sub(r"<([a-z_]+)>", lambda slot: _any_of(slot[1]), _SOURCES[name]))
+
+
+def _any_of(name: str) -> str:
+    words = sorted(_words()[name], key=len, reverse=True)
+    if name != "latin_forms":
+        return "|".join(map(re.escape, words))
+    spellings = dict.fromkeys(form for word in words for form in (word, word.upper()))
+    return "|".join(re.escape(form).replace(r"\.", r"\.? ?") for form in spellings)
 
 
 def find_companies(text: str) -> list[NameMatch]:

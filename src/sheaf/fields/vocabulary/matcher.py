@@ -143,7 +143,8 @@ def _infer(
     named = terms_of(name)
     context = named.union(*map(terms_of, phrases))
     sure = _resembling(name, words)
-    vague = not named - lexicon().shapes.keys() or key_of(name) in words.weak
+    telling = named - lexicon().shapes.keys()
+    vague = not telling or key_of(name) in words.weak.keys() - words.strong.keys()
     if vague:  # "Amount" or "Date": the description says which.
         sure = {concept: score * SURE_ENOUGH for concept, score in sure.items()}
     for phrase in phrases[:3] if vague or max(sure.values(), default=0) < 1 else ():
@@ -155,7 +156,7 @@ def _infer(
         for concept in words.strong.get(key_of(phrase), ()):
             if concept not in words.strong.get(key_of(name), ()):
                 sure.pop(concept, None)
-    ranks = {c: s + CONTEXT * covered(context, _all_terms(c)) for c, s in sure.items()}
+    ranks = {c: s + CONTEXT * _typical(c, telling, context) for c, s in sure.items()}
     best = sorted(ranks, key=lambda concept: -ranks[concept])[:MOST_CONCEPTS]
     return {c: min(1.0, ranks[c]) for c in best if ranks[c] >= ranks[best[0]] - RIVAL_MARGIN}
 
@@ -180,9 +181,11 @@ def _resembling(text: str, words: Vocabulary) -> dict[Concept, float]:
     return found
 
 
-@cache
-def _all_terms(concept: Concept) -> Terms:
-    return frozenset().union(*map(terms_of, concept.wordings))
+def _typical(concept: Concept, named: Terms, context: Terms) -> float:
+    """ "Vendor" is one wording of a counterparty, but the heart of a seller."""
+    wordings = [terms_of(wording) for wording in concept.wordings]
+    central = sum(not named.isdisjoint(terms) for terms in wordings) / len(wordings)
+    return covered(context, frozenset().union(*wordings)) + central
 
 
 @lru_cache(maxsize=2)

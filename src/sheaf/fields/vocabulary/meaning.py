@@ -149,7 +149,8 @@ class Meaning:
     def _index(self) -> dict[str, dict[Terms, float]]:
         """The wordings by each of their terms, built when the first unknown label comes."""
         if self._composed is None:
-            self._wrong_terms = {terms_of(wording) for wording in self._wrong}
+            wrong = map(terms_of, self._wrong)
+            self._wrong_terms = {terms for terms in wrong if terms - lexicon().shapes.keys()}
             index: dict[str, dict[Terms, float]] = {}
             for wording, score in self._strong:
                 for term in (terms := terms_of(wording)):
