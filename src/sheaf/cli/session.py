@@ -4,7 +4,7 @@ Command modules import everything else inside their functions, so that `--help` 
 """
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -39,6 +39,12 @@ def opened(folder: Path | None) -> Iterator["Workspace"]:
         except SheafError as error:
             print(f"sheaf: {printable(error.message.text(language))}", file=sys.stderr)
             raise typer.Exit(COULD_NOT_START) from None
+
+
+def speaker(workspace: "Workspace") -> Callable[[str, str], str]:
+    """Chooses between an English and a Chinese wording."""
+    language = workspace.settings.language
+    return lambda en, zh: Message("", en, zh).text(language)
 
 
 def complain(message: Message) -> None:

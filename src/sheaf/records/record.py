@@ -1,5 +1,6 @@
 """A record: one business document, or one row of input, on its way to a table."""
 
+import re
 from enum import StrEnum
 
 from msgspec import Struct
@@ -35,6 +36,14 @@ class Source(Struct, frozen=True, omit_defaults=True):
             first, last = self.pages
             pages = f"page {first}" if first == last else f"pages {first}-{last}"
         return ", ".join(filter(None, (self.member, pages))) or None
+
+    @staticmethod
+    def parse_part(part: str | None) -> tuple[str | None, tuple[int, int] | None]:
+        """The member and pages that `part` names."""
+        found = re.search(r"(?:^|, )pages? (\d{1,9})(?:-(\d{1,9}))?$", part or "")
+        if found is None:
+            return part, None
+        return found.string[: found.start()] or None, (int(found[1]), int(found[2] or found[1]))
 
 
 class Record(Struct, frozen=True, omit_defaults=True):

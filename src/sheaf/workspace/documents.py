@@ -58,6 +58,9 @@ class Documents:
 
         return Pool(1)
 
+    def compute(self, function: Callable[..., T], *args: object) -> T:
+        return self._viewer.submit(function, *args).result()
+
     def close(self) -> None:
         if "_viewer" in vars(self):
             self._viewer.shutdown(cancel_futures=True)
@@ -147,7 +150,7 @@ class Documents:
         file, page = self.files.get(file_id), self.page(file_id, number)
         scale = min(max(scale, 0.1), MOST_SCALE)
         place = (self._library.originals, file.content, file.member or file.name)
-        return self._viewer.submit(picture, *place, page, scale, self._library.password).result()
+        return self.compute(picture, *place, page, scale, self._library.password)
 
     def original(self, file_id: int) -> bytes:
         file = self.files.get(file_id)

@@ -11,13 +11,16 @@ from sheaf.records.value import Data
 from sheaf.storage.places import default_workspace
 
 if TYPE_CHECKING:
+    from sheaf.fields.score import Report
     from sheaf.library.files import File
     from sheaf.workspace.agents import Agents
     from sheaf.workspace.documents import Documents
     from sheaf.workspace.models import Models
-    from sheaf.workspace.runs import Run, Runs
+    from sheaf.workspace.run import Run
+    from sheaf.workspace.runs import Runs
     from sheaf.workspace.tables import Tables
-    from sheaf.workspace.templates import Templates
+    from sheaf.workspace.teaching import Teacher
+    from sheaf.workspace.templates import Taught, Templates
     from sheaf.workspace.workflows import Workflows
 
 PathLike = str | os.PathLike[str]
@@ -44,7 +47,7 @@ class Workspace:
 
     def close(self) -> None:
         """Runs that are still going are paused, and can be resumed."""
-        for name in ("runs", "documents"):
+        for name in ("teacher", "runs", "documents"):
             if name in vars(self):
                 vars(self)[name].close()
         self.services.close()
@@ -70,6 +73,13 @@ class Workspace:
         """Add documents to the workspace and to its search index."""
         return self.documents.add(_several(paths))
 
+    def teach(self, flow: PathLike | Mapping[str, Any], labels: PathLike) -> "Taught":
+        """Learn layouts from a truth.jsonl or a corrected export."""
+        return self.templates.teach(flow, labels)
+
+    def evaluate(self, flow: PathLike | Mapping[str, Any], labels: PathLike) -> "Report":
+        return self.templates.evaluate(flow, labels)
+
     @cached_property
     def documents(self) -> "Documents":
         from sheaf.workspace.documents import Documents
@@ -83,10 +93,18 @@ class Workspace:
         return Templates(self)
 
     @cached_property
+    def teacher(self) -> "Teacher":
+        from sheaf.workspace.teaching import Teacher
+
+        return Teacher(self)
+
+    @cached_property
     def tables(self) -> "Tables":
         from sheaf.workspace.tables import Tables
 
-        return Tables(self)
+        tables = Tables(self)
+        tables.listeners.append(lambda corrections: self.teacher.corrected(corrections))
+        return tables
 
     @cached_property
     def workflows(self) -> "Workflows":

@@ -34,7 +34,7 @@ def _invoice(root: etree._Element, syntax: Syntax, file: str) -> Record:
     if negate:
         fields = _values(root, syntax.fields, file, negate=True)
     if syntax.currency:
-        evidence = Evidence(root.tag, "exact", path=f"{file}#/{root.tag}")
+        evidence = Evidence(syntax.currency, "exact", path=f"{file}#/{etree.QName(root).localname}")
         fields["currency"] = Value(syntax.currency, Kind.CHOICE, evidence, confidence=1.0)
     lines = root.xpath(syntax.item) if syntax.item else []
     items = (

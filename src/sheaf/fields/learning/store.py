@@ -2,7 +2,7 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date
 
 import msgspec
@@ -26,6 +26,7 @@ from sheaf.storage.database import Database
 
 MOST_DOCUMENTS = 40  # A layout keeps its latest examples, so that teaching stays quick.
 
+_SAME_DOCUMENT = "identity = ? AND layout IN (SELECT id FROM layouts WHERE template = ?)"
 _encode = msgspec.msgpack.Encoder(order="deterministic").encode
 _layout = msgspec.msgpack.Decoder(Layout).decode
 _wordings = msgspec.msgpack.Decoder(dict[str, str]).decode
@@ -90,6 +91,21 @@ class Layouts:
                 _relearn(connection, layout, template.by_name)
         return [name for name, e in new.items() if e.data is not None and not e.sightings]
 
+    def unteach(self, template: Template, document: Document, names: Collection[str]) -> None:
+        """Drop this document's examples of these fields, as when a correction is undone."""
+        with self._database.write("templates") as connection:
+            rows = connection.execute(
+                f"SELECT id, layout, fields FROM layout_examples WHERE {_SAME_DOCUMENT}",
+                (_identity(document), template.name),
+            )
+            for key, layout, blob in rows.fetchall():
+                kept = {name: e for name, e in _examples(blob).items() if name not in names}
+                update = "UPDATE layout_examples SET fields = ? WHERE id = ?"
+                connection.execute(update, (_encode(kept), key))
+                if not kept:
+                    connection.execute("DELETE FROM layout_examples WHERE id = ?", (key,))
+                _relearn(connection, layout, template.by_name)
+
     def all(self, template: str | None = None) -> list[LayoutInfo]:
         connection = self._database.connection
         rows = connection.execute(
@@ -153,6 +169,10 @@ class Layouts:
                 _relearn(connection, layout, templates[name].by_name if name in templates else {})
 
 
+def _identity(document: Document) -> str:
+    return hashlib.sha256(document.text.encode("utf-8", "replace")).hexdigest()
+
+
 def _file_under(
     connection: sqlite3.Connection,
     template: str,
@@ -162,11 +182,10 @@ def _file_under(
     read: Fields,
 ) -> int:
     """Store the examples under the layout that the document has, or under a new one."""
-    identity = hashlib.sha256(document.text.encode("utf-8", "replace")).hexdigest()
+    identity = _identity(document)
     marks = marks_of(document)
     earlier = connection.execute(
-        "DELETE FROM layout_examples WHERE identity = ?"
-        " AND layout IN (SELECT id FROM layouts WHERE template = ?) RETURNING layout, fields",
+        f"DELETE FROM layout_examples WHERE {_SAME_DOCUMENT} RETURNING layout, fields",
         (identity, template),
     ).fetchall()
     if earlier:
