@@ -108,6 +108,7 @@ class Field(_Part):
     labels: Words = ()
     weak_labels: Words = ()  # Taken only when nothing better is on the page.
     avoid: Words = ()
+    labels_when: dict[str, Words] = {}  # Preferred if a choice was read so: "direction=in".
     under: Words = ()  # Headings of the part of the page that holds the value.
     shape: Shape | None = None
     pattern: Pattern | None = None
@@ -116,10 +117,12 @@ class Field(_Part):
     differs_from: Words = ()
     cues: dict[str, Words] = {}  # By option, the words that imply it; earlier options win ties.
     scale: float = Setting(1, gt=0)  # 1000 gives the number in thousands.
+    adds_up: bool = False  # It may be printed in parts, as tax is at several rates.
     prose: Prose | None = None
 
     required: bool = False  # Such documents always state it, so its absence is flagged.
     helper: bool = False  # It is read for checks or other fields, and gets no column.
+    past: bool = False  # A date that cannot lie in the future.
     derive: str | None = Setting(None, max_length=500)  # A sum or product of other fields.
     exact: Words = ()  # Standard names in embedded XML and codes.
     currency: Name | None = None
@@ -276,6 +279,7 @@ class Template(_Part):
                 for name in filter(None, (field.near, field.currency, field.links)):
                     yield field.name, name, ()
                 yield from ((field.name, name, ()) for name in field.differs_from)
+                yield from ((field.name, w.partition("=")[0], ()) for w in field.labels_when)
                 if field.derive:
                     yield field.name, prefix + field.name, number
                     for name in formula(field.derive)[::2]:

@@ -1,12 +1,34 @@
 """Read a template's fields from a document."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace as changed
 from datetime import date
+from decimal import Decimal
+
+from msgspec.structs import replace
 
 from sheaf.documents.model import Document
-from sheaf.fields.template import Template
-from sheaf.records.record import Fields, Record
-from sheaf.records.value import Value
+from sheaf.errors import Message
+from sheaf.fields.reader.assign import Assignment
+from sheaf.fields.reader.candidates import Candidates, key_of
+from sheaf.fields.reader.choices import rank_currencies, rank_options
+from sheaf.fields.reader.confidence import Signs, signs_of
+from sheaf.fields.reader.entries import form_page
+from sheaf.fields.reader.items.read import ItemReader, Items
+from sheaf.fields.reader.kinds import other_kind, with_signs
+from sheaf.fields.reader.marks import habits_of
+from sheaf.fields.reader.ranking import Ranked, rank
+from sheaf.fields.reader.sheet import Sheet
+from sheaf.fields.reader.spots import join_wrapped, spots_of
+from sheaf.fields.reader.sums import weigh_checks
+from sheaf.fields.reader.traits import Traits
+from sheaf.fields.reader.values import against_the_calendar, value_of
+from sheaf.fields.reader.wanted import Wanted, wanted_for
+from sheaf.fields.template import ITEM, Template
+from sheaf.records.record import Fields, Record, Status
+from sheaf.records.value import Kind, Value
+
+KNOWN = 5.0  # The score of a value that a higher rung gave: nothing outranks it.
 
 
 def read_fields(
@@ -16,5 +38,121 @@ def read_fields(
     today: date,
     known: Fields | None = None,
     wordings: Mapping[str, Sequence[str]] | None = None,
+    set_aside: bool = True,
 ) -> Record:
-    return Record({f.name: Value(None, f.kind) for f in template.fields} | (known or {}))
+    """Every field of the template, helpers too; `apply_checks` finishes the record.
+
+    `known` values are kept, claim their candidates and feed the checks. `wordings` are more
+    labels, by field.
+    """
+    reading = Reading(document, template, known or {}, wordings or {})
+    if set_aside and (reason := reading.other_kind()):
+        return Record(verdict=Status.SKIPPED, reason=reason)
+    return reading.record(today)
+
+
+class Reading:
+    """One document against one template."""
+
+    def __init__(
+        self,
+        document: Document,
+        template: Template,
+        known: Fields,
+        wordings: Mapping[str, Sequence[str]],
+    ) -> None:
+        self.document, self.template, self.known = document, template, known
+        every = {
+            name: wanted_for(template.digest, name, field, tuple(wordings.get(name, ())))
+            for name, field in template.by_name.items()
+            if field.prose is None or field.labels or field.concepts
+        }
+        self.wanted = {name: w for name, w in every.items() if not name.startswith(ITEM)}
+        self._lay_out([w for name, w in every.items() if name.startswith(ITEM)])
+        self.assignment = Assignment(self.wanted)
+        self._assign()
+
+    def _lay_out(self, columns: list[Wanted]) -> None:
+        habits = habits_of(self.document)
+        pages = [spots_of(page) for page in self.document.pages]
+        self.items = Items()
+        if columns:
+            totals = [w for w in self.wanted.values() if w.shape == "amount" and not w.field.helper]
+            self.items = ItemReader(self.template, columns, totals, habits).read(pages)
+        taken = self.items.spots
+        sheets = [
+            Sheet(join_wrapped([s for s in spots if s not in taken]), self.items.columns.get(i, ()))
+            for i, spots in enumerate(pages)
+        ]
+        if form := form_page(self.document):
+            sheets.append(Sheet(spots_of(form)))
+        self.rows = Sheet([s for spots in pages for s in spots if s in taken][:40])
+        self.traits = Traits(Candidates(sheets, habits), self.template)
+
+    def _assign(self) -> None:
+        """Choices first and `near` fields last, as the others lean on them and they on others."""
+        assignment, traits = self.assignment, self.traits
+        options = [w for w in self.wanted.values() if w.is_choice and w.shape != "currency"]
+        assignment.add({w.name: self._with_known(w, rank_options(w, traits)) for w in options})
+        plain = [w for w in self.wanted.values() if not w.is_choice]
+        ranks = {w.name: self._with_known(w, rank(w, traits)) for w in plain}
+        for wanted in plain:
+            assignment.weigh_conditions(wanted, ranks[wanted.name], traits)
+        weigh_checks(self.template, ranks, self.items.rows, traits.found)
+        assignment.add({w.name: ranks[w.name] for w in plain if not self._follows(w)})
+        for wanted in filter(self._follows, plain):
+            assignment.weigh_belonging(wanted, ranks[wanted.name], traits)
+        assignment.add({w.name: ranks[w.name] for w in plain if self._follows(w)})
+        for wanted in (w for w in self.wanted.values() if w.shape == "currency"):
+            near = wanted.field.near
+            chosen = assignment.chosen.items()
+            amounts = [r.candidate for n, r in chosen if r.candidate.amount and near in (None, n)]
+            found = rank_currencies(wanted, traits, amounts, self.rows)
+            assignment.add({wanted.name: found})
+
+    def _follows(self, wanted: Wanted) -> bool:
+        return wanted.field.near in self.wanted
+
+    def _with_known(self, wanted: Wanted, ranks: list[Ranked]) -> list[Ranked]:
+        value = self.known.get(wanted.name)
+        if value is None:
+            return ranks
+        if not isinstance(value.data, str):
+            return []
+        key = Decimal(value.data) if value.kind is Kind.NUMBER else key_of(value.data)
+        same = (
+            r
+            for r in ranks
+            if r.candidate.key == key
+            or (r.candidate.amount and r.candidate.amount.value.copy_negate() == key)
+        )
+        return [changed(ranked, score=KNOWN) for ranked in same][:1]
+
+    def other_kind(self) -> Message | None:
+        if len(self.wanted) < len(self.template.fields) and not self.template.other_titles:
+            return None
+        return other_kind(
+            self.document, self.template, self.traits, self.assignment.chosen, len(self.items.rows)
+        )
+
+    def signs(self, name: str) -> Signs | None:
+        if name not in self.assignment.chosen:
+            return None
+        pick, contest = self.assignment.pick(name), self.assignment.contest(name)
+        return signs_of(pick, contest, spelt_out=self.wanted[name].spelt_out)
+
+    def record(self, today: date) -> Record:
+        fields = {field.name: Value(None, field.kind) for field in self.template.fields}
+        for name, wanted in self.wanted.items():
+            if name not in self.known:
+                value = value_of(
+                    self.document, wanted, self.assignment.pick(name), self.signs(name)
+                )
+                value = _confirmed(value, self.assignment.chosen.get(name))
+                fields[name] = against_the_calendar(value, today) if wanted.field.past else value
+        record = Record(fields | self.known, tuple(self.items.rows))
+        return with_signs(record, self.template, self.traits, self.known)
+
+
+def _confirmed(value: Value, chosen: Ranked | None) -> Value:
+    return replace(value, checked=True) if chosen and chosen.checked else value

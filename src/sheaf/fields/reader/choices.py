@@ -1,0 +1,229 @@
+"""Fields with a fixed set of answers: options, tick boxes, yes or no, and currencies."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from sheaf.fields.reader import words
+from sheaf.fields.reader.candidates import Candidate, key_of
+from sheaf.fields.reader.parts import Part, parts_of
+from sheaf.fields.reader.ranking import Ranked, label_worth, pooled
+from sheaf.fields.reader.sheet import Sheet
+from sheaf.fields.reader.spots import Spot
+from sheaf.fields.reader.traits import Traits, unspaced
+from sheaf.fields.reader.wanted import Wanted, any_of
+from sheaf.fields.vocabulary.matcher import meaning_of, option_wordings
+from sheaf.records.currencies import find_currencies
+from sheaf.records.value import Kind
+
+MENTIONED = 0.42  # An option that is named anywhere on the page.
+IN_TITLE = 0.55
+TICK = 0.5
+WHOLE = 0.1
+EARLIER = 0.005  # Between options that are otherwise equal.
+OWN_SIGN = 0.6  # The currency that is written at the amount itself.
+SHARED_SIGN = 0.35  # The doubt in $ and ¥, which several currencies use.
+
+_YES_NO = {
+    "yes": ("yes", "y", "true", "是", "有", "需要", "同意", "ja", "oui", "sí", *words.TICKED),
+    "no": ("no", "n", "false", "none", "否", "无", "不需要", "nein", "non", "nee", "☐", "□"),
+}
+_SHARED = {"$": ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN", "TWD"), "¥": ("CNY", "JPY")}
+_BOX = re.compile(
+    rf"[{words.TICKED}]|[\[(（【] ?[xX×√✓] ?[\])）】]|(?P<empty>[☐□○◯]|[\[(（【] *[\])）】])"
+)
+
+
+@lru_cache(maxsize=256)
+def _spellings(options: tuple[tuple[str, tuple[str, ...]], ...]) -> dict[str, str]:
+    """By wording, the option that it stands for."""
+    table = {w: option for option, _ in reversed(options) for w in option_wordings(option)}
+    table |= {cue: option for option, cues in reversed(options) for cue in cues}
+    return table | {option.replace("_", " "): option for option, _ in options}
+
+
+def rank_options(wanted: Wanted, traits: Traits) -> list[Ranked]:
+    field = wanted.field
+    options = tuple(_YES_NO) if field.kind is Kind.YESNO else field.options
+    cues = (_YES_NO if field.kind is Kind.YESNO else {}) | field.cues
+    spellings = _spellings(tuple((option, cues.get(option, ())) for option in options))
+    by_key = {key_of(wording) or wording: option for wording, option in spellings.items()}
+    ranks = []
+    for c in _occurrences(any_of(tuple(spellings)), by_key, traits):
+        ticked = _ticked(c)
+        if ticked is False:
+            continue
+        label = label_worth(_from_first_box(c) if ticked else c, wanted, traits)
+        brief = c.end - c.start <= (3 if c.spot.text[c.start].isascii() else 1)
+        if (brief or field.kind is Kind.YESNO) and not (
+            label > 0.3 and (c.whole or ticked or c.start == c.part.start)
+        ):
+            if not (
+                brief
+                and c.spot.text[c.start : c.end] == c.data.upper() != c.data.lower()
+                and len(c.data) == 3
+            ):
+                continue
+        titled = c.spot in traits.titles
+        score = (
+            max(label, -0.15)
+            + MENTIONED
+            + WHOLE * c.whole
+            + TICK * bool(ticked)
+            + IN_TITLE * titled
+        )
+        ranks.append(Ranked(c, score - c.doubt - EARLIER * options.index(c.data), label))
+    if field.kind is Kind.YESNO:
+        ranks += _statements(wanted, traits)
+    elif not any(ranked.label > 0.5 for ranked in ranks):
+        ranks += _paraphrases(wanted, traits)
+    return pooled(ranks)
+
+
+def _occurrences(
+    wording: re.Pattern[str], by_key: dict[str, str], traits: Traits
+) -> Iterator[Candidate]:
+    for sheet in traits.found.sheets:
+        for spot in sheet.spots:
+            closed = unspaced(spot.text) if spot.text.isascii() else spot.text
+            for match in wording.finditer(closed):
+                option = by_key.get(key_of(match[0]) or match[0])
+                start, end = match.span() if closed == spot.text else (0, len(spot.text))
+                if option and not words.NEGATION.search(
+                    spot.text[max(0, start - (4 if match[0].isascii() else 1)) : start]
+                ):
+                    yield _choice(option, sheet, spot, start, end)
+
+
+def _choice(option: str, sheet: Sheet, spot: Spot, start: int, end: int) -> Candidate:
+    parts = parts_of(spot.text)
+    part = next((p for p in parts if p.start <= start < p.end), None)
+    in_label = part is None and (len(parts) > 1 or parts[0].colon or not parts[0].is_open)
+    part = part or Part("", 0, len(spot.text))
+    return Candidate(
+        "choice", option, sheet, spot, part, start, end, part.start, doubt=0.1 * in_label
+    )
+
+
+def _ticked(c: Candidate) -> bool | None:
+    """None where there are no boxes to tick."""
+    text = c.spot.text
+    boxes = list(_BOX.finditer(text, c.part.start, c.part.end))
+    if not boxes or any(box.start() == c.start for box in boxes):
+        left = c.sheet.left(c.spot)
+        box = _BOX.fullmatch(left.text) if left and not boxes else None
+        return not box["empty"] if box else None
+    if boxes[0].start() <= c.part.start + 1 or boxes[-1].end() < c.part.end:
+        mine = [box for box in boxes if box.end() <= c.start][-1:]
+    else:
+        mine = [box for box in boxes if box.start() >= c.end][:1]
+    return not mine[0]["empty"] if mine else None
+
+
+def _from_first_box(c: Candidate) -> Candidate:
+    """A ticked option has the label of its row of boxes."""
+    spot = c.spot
+    while not parts_of(spot.text)[0].label and _BOX.match(spot.text):
+        left = c.sheet.left(spot)
+        if left is None or not _BOX.search(left.text):
+            break
+        spot = left
+    part = c.part if spot is c.spot else parts_of(spot.text)[-1]
+    box = _BOX.search(spot.text, part.start)
+    start = box.start() if box and box.start() > part.start + 6 else part.start
+    return replace(c, spot=spot, part=part, start=start, gap=part.start, found_ties=None)
+
+
+def _paraphrases(wanted: Wanted, traits: Traits) -> Iterator[Ranked]:
+    """A labelled value that means an option without spelling it."""
+    for c in traits.found.of("text"):
+        if c.ties.own and (label := wanted.score(c.ties.own)) > 0.5 and not _BOX.search(c.data):
+            for option in wanted.field.options:
+                if (alike := meaning_of(option).score(c.data)) > 0.3:
+                    yield Ranked(
+                        replace(c, sort="choice", data=option), label * alike + 0.1, label * alike
+                    )
+
+
+def _statements(wanted: Wanted, traits: Traits) -> Iterator[Ranked]:
+    """The thing itself is named, with a tick box or in a clause that may deny it."""
+    subject = re.sub(r"(?i)^(?:is|has|was)[_ ]|是否", "", wanted.name).replace("_", " ")
+    wording = any_of((subject, *wanted.meaning.wordings[:40]))
+    for sheet in traits.found.sheets:
+        for spot in sheet.spots:
+            for match in wording.finditer(spot.text):
+                c = _choice("yes", sheet, spot, *match.span())
+                ticked = _ticked(c)
+                if ticked is None and (c.doubt or parts_of(spot.text)[0].is_open):
+                    continue  # A label, whose value is ranked as an option.
+                before = words.CLAUSE_END.split(spot.text[: match.start()])[-1]
+                after = words.CLAUSE_END.split(spot.text[match.end() :])[0]
+                denied = words.NEGATION.search(f"{before[-40:]} {after[:25]}")
+                c.data = "no" if ticked is False or (ticked is None and denied) else "yes"
+                yield Ranked(c, 0.7 if ticked is None else 1.2, 0.6)
+
+
+def rank_currencies(
+    wanted: Wanted, traits: Traits, amounts: Sequence[Candidate], rows: Sheet | None
+) -> list[Ranked]:
+    """`amounts` are the values whose currency is asked for, and `rows` holds the line items."""
+    field, ranks = wanted.field, []
+    for sheet in filter(None, (*traits.found.sheets, rows)):
+        for spot in sheet.spots:
+            for match in _currencies_in(spot.text):
+                c = _choice(match[2], sheet, spot, match[0], match[1])
+                c.other = match[3]
+                label = max(0.0, label_worth(c, wanted, traits)) if c.whole or c.part.label else 0.0
+                at = any(
+                    a.spot is spot or (a.spot.page is spot.page and a.spot.level_with(spot))
+                    for a in amounts
+                )
+                ranks.append(
+                    Ranked(
+                        c, MENTIONED + 0.1 + max(OWN_SIGN * at, 0.7 * label * (label > 0.5)), label
+                    )
+                )
+    counts = Counter(ranked.candidate.data for ranked in ranks)
+    hinted = (
+        _hinted(wanted, traits)
+        if not ranks or any(r.candidate.other in _SHARED for r in ranks)
+        else []
+    )
+    named = [r.candidate.data for r in (*ranks, *hinted) if r.candidate.other not in _SHARED]
+    for ranked in ranks:
+        c = ranked.candidate
+        ranked.score += 0.2 * counts[c.data] / len(ranks)
+        if users := _SHARED.get(c.other or ""):
+            allowed = [code for code in users if code in field.options] or [c.data]
+            c.data = next((code for code in named if code in users), allowed[0])
+        c.other = None
+    ranks = ranks or hinted
+    if field.options:
+        spellings = _spellings(tuple((option, ()) for option in field.options))
+        by_code = {
+            m[2]: option
+            for wording, option in reversed(spellings.items())
+            for m in _currencies_in(wording)
+        }
+        ranks = [r for r in ranks if r.candidate.data in by_code]
+        for ranked in ranks:
+            ranked.candidate.data = by_code[ranked.candidate.data]
+    return pooled(ranks)
+
+
+@lru_cache(maxsize=8192)
+def _currencies_in(text: str) -> tuple[tuple[int, int, str, str], ...]:
+    return tuple(find_currencies(text))
+
+
+def _hinted(wanted: Wanted, traits: Traits) -> list[Ranked]:
+    """The template's `cues`: words that only one country's documents have."""
+    by_key = {key_of(cue): code for code, cues in wanted.field.cues.items() for cue in cues}
+    wording = any_of(tuple(cue for cues in wanted.field.cues.values() for cue in cues))
+    return (
+        [Ranked(c, MENTIONED + 0.4) for c in _occurrences(wording, by_key, traits)]
+        if by_key
+        else []
+    )

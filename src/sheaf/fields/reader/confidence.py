@@ -1,0 +1,111 @@
+"""How likely a reading is to be right, and why it is flagged if that is not likely enough.
+
+benchmarks/fit_confidence.py fits the weights and the threshold in confidence.json.
+"""
+
+import json
+from functools import cache
+from importlib.resources import files
+from math import exp
+from typing import NamedTuple
+
+from sheaf.errors import Message
+from sheaf.fields.reader.assign import Pick
+
+CLEAR_MARGIN = 0.5  # A lead over the runner-up beyond this says no more.
+
+
+class Signs(NamedTuple):
+    """What a reading's confidence rests on. Each runs from 0 to about 1."""
+
+    score: float
+    label: float
+    margin: float
+    contested: float
+    illegible: float
+    scanned: float
+    name: float
+    free_text: float
+    checked: float
+    inferred_field: float
+
+
+@cache
+def _fitted() -> dict[str, float]:
+    text = files("sheaf.fields.reader").joinpath("confidence.json").read_text(encoding="utf-8")
+    return dict(json.loads(text))
+
+
+def signs_of(pick: Pick, contest: float, *, spelt_out: bool) -> Signs:
+    chosen = pick.chosen
+    assert chosen is not None
+    c = chosen.candidate
+    lead = chosen.score - (pick.rivals[0].score if pick.rivals else 0)
+    return Signs(
+        score=min(chosen.score, 1.1),
+        label=min(max(chosen.label, 0), 1),
+        margin=min(max(lead, 0), CLEAR_MARGIN) / CLEAR_MARGIN,
+        contested=min(1, max(0, 1 + contest / 0.3)),
+        illegible=0 if chosen.checked else min(1, 5 * (1 - c.spot.legibility(c.start, c.end))),
+        scanned=c.spot.page.kind == "scan" and not chosen.checked,
+        name=c.sort == "name",
+        free_text=c.sort == "text",
+        checked=chosen.checked,
+        inferred_field=not spelt_out,
+    )
+
+
+def confidence(signs: Signs) -> float:
+    weights = _fitted()
+    odds = weights["bias"] + sum(weights[n] * x for n, x in zip(Signs._fields, signs, strict=True))
+    return 1 / (1 + exp(-odds))
+
+
+def doubt(signs: Signs, pick: Pick) -> Message | None:
+    """The weightiest cause, if the reading is below the threshold."""
+    weights = _fitted()
+    if confidence(signs) >= weights["threshold"]:
+        return None
+    rival = weights["margin"] * (1 - signs.margin) if pick.rivals else 0
+    ocr = -weights["illegible"] * signs.illegible - weights["scanned"] * signs.scanned
+    label = weights["label"] * (1 - signs.label) + weights["score"] * (1.1 - signs.score)
+    if ocr > max(rival, label):
+        return UNCLEAR
+    if rival > label:
+        other = pick.rivals[0].candidate.data
+        return Message(
+            "reader.rival",
+            f"The page also shows {other}, which could be meant. Choose the right one.",
+            f"页面上的 {other} 也可能是该值。请选择正确的一个。",
+        )
+    if signs.label < 0.3:
+        return Message(
+            "reader.no_label",
+            "No label on the page names this value; it was taken for its place and form. Confirm it.",
+            "页面上没有标签说明该值，仅根据位置和形式判断。请确认。",
+        )
+    return Message(
+        "reader.weak_label",
+        "The words beside this value only roughly match the field. Confirm it.",
+        "该值旁边的文字与字段只是大致相符。请确认。",
+    )
+
+
+UNCLEAR = Message(
+    "reader.ocr_unclear",
+    "The scan is hard to read here. Compare the value with the picture.",
+    "扫描件此处不清晰。请对照图片核对。",
+)
+MAYBE_THERE = Message(
+    "reader.maybe_there",
+    "Nothing was read, but the page has a value that may be meant. Choose it or confirm the blank.",
+    "未读到该值，但页面上有可能相符的内容。请选择或确认留空。",
+)
+
+
+def two_readings(text: str, data: str, other: str, *, is_date: bool) -> Message:
+    return Message(
+        "reader.ambiguous_date" if is_date else "reader.ambiguous_number",
+        f"{text} can mean {data} or {other}, and the page does not show which. Choose one.",
+        f"{text} 可能是 {data}，也可能是 {other}，页面上无法判断。请选择其一。",
+    )

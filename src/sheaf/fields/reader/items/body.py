@@ -1,0 +1,269 @@
+"""The rows under a table's headings, each with the lines that wrap around its figures."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from sheaf.fields.reader import words
+from sheaf.fields.reader.items.headings import Column, rule_between
+from sheaf.fields.reader.parts import parts_of
+from sheaf.fields.reader.spots import Spot
+from sheaf.fields.vocabulary.matcher import is_label
+
+# Distances are in line heights.
+WRAP_GAP = 0.95  # Between the lines of one item.
+TABLE_GAP = 5  # A wider gap ends the table.
+PATIENCE = 5  # Rows after a total in which another full item may still come.
+
+_FIGURE = re.compile(
+    r"[^\w(]{0,3}[A-Za-z$]{0,3}[ .(¥$€£-]{0,4}\d[\d.,' ]*(?:[^\d]{0,12}|[^\d]{0,6}[\d ]{1,2})"
+)
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    """One line of the table, by column."""
+
+    spots: list[Spot]
+    cells: dict[Column, list[Spot]] = field(default_factory=dict)
+
+    @property
+    def top(self) -> float:
+        return min(spot.top for spot in self.spots)
+
+    @property
+    def bottom(self) -> float:
+        return max(spot.bottom for spot in self.spots)
+
+    def text(self, column: Column) -> str:
+        return " ".join(spot.text for spot in self.cells.get(column, ()))
+
+
+@dataclass(slots=True, eq=False)
+class Item:
+    figures: Row
+    before: list[Row] = field(default_factory=list)
+    after: list[Row] = field(default_factory=list)
+
+    @property
+    def rows(self) -> list[Row]:
+        return [*self.before, self.figures, *self.after]
+
+
+def is_figure(text: str) -> bool:
+    return bool(_FIGURE.fullmatch(text))
+
+
+def into_columns(spots: list[Spot], columns: Sequence[Column]) -> Row:
+    row = Row(spots)
+    for spot in spots:
+        under = [c for c in columns if c.x0 < spot.x1 and spot.x0 < c.x1]
+        if len(under) == 1:
+            row.cells.setdefault(under[0], []).append(spot)
+            continue
+        for piece in _cut_between(spot, under) if " " in spot.text and under else (spot,):
+            row.cells.setdefault(_column_of(piece, columns), []).append(piece)
+    return row
+
+
+def _column_of(spot: Spot, columns: Sequence[Column]) -> Column:
+    def nearness(column: Column) -> float:
+        shared = min(spot.x1, column.x1) - max(spot.x0, column.x0)
+        if (
+            shared > 0
+            and not is_figure(spot.text)
+            and abs(spot.x0 - column.heading.x0) < spot.height
+        ):
+            return shared + 1000
+        return shared
+
+    return max(columns, key=nearness)
+
+
+def _cut_between(spot: Spot, under: Sequence[Column]) -> list[Spot]:
+    """Values so close that they were read as one line; text that merely runs on stays whole."""
+    tokens = [(m.span(), spot.box_of(*m.span())) for m in re.finditer(r"\S+", spot.text)][:40]
+    pieces, start = [], 0
+    for left, right in pairwise(under):
+        gaps = [
+            (box_b.x0 - box_a.x1, span_a, span_b)
+            for (span_a, box_a), (span_b, box_b) in pairwise(tokens)
+            if span_a[0] >= start
+            and box_a.x1 < right.x0 + spot.height
+            and box_b.x1 > right.x0
+            and box_a.x1 > left.x0
+        ]
+        if not gaps:
+            continue
+        gap, before, after = max(gaps)
+        rest = spot.text[after[0] :]
+        figures = is_figure(spot.text[start : before[1]]) or all(map(is_figure, rest.split()))
+        if figures or (gap > 0.45 * spot.size and words.DIGIT.search(spot.text, start, before[1])):
+            pieces.append(spot.cut(start, before[1]))
+            start = after[0]
+    return [*pieces, spot.cut(start, len(spot.text))] if pieces else [spot]
+
+
+def settle(columns: Sequence[Column], rows: Sequence[list[Spot]]) -> None:
+    """Widen each column to the values that are plainly its own, to place those that are not."""
+    for row in rows[:12]:
+        if len(row) < 3 or words.TOTAL.match(row[0].text):
+            continue
+        for spot in row:
+            under = [c for c in columns if c.x0 < spot.x1 and spot.x0 < c.x1]
+            if len(under) == 1:
+                under[0].x0, under[0].x1 = min(under[0].x0, spot.x0), max(under[0].x1, spot.x1)
+        if not any(map(is_figure, (spot.text for spot in row))):
+            break
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    items: list[Item]
+    stop: int  # How many of the rows belong to the table.
+    closed: bool  # It ends on this page.
+
+
+def read_body(
+    lines: Sequence[list[Spot]],
+    columns: Sequence[Column],
+    figures: Sequence[Column],
+    names: Column | None,
+    is_total: Callable[[str], bool],
+) -> Body:
+    """`figures` are the columns of numbers, and `names` is the one that says what an item is."""
+    settle(columns, lines)
+    items: list[Item] = []
+    loose: list[Row] = []
+    closed, stop, previous = False, 0, None
+    for index, spots in enumerate(lines):
+        if closed and index - stop > PATIENCE:
+            break
+        row = into_columns(spots, columns)
+        filled = sum(is_figure(row.text(column)) for column in figures)
+        far = previous is not None and row.top - previous.bottom > TABLE_GAP * spots[0].height
+        previous = row
+        if any(words.CARRIED.search(spot.text) for spot in spots[:2]):
+            continue
+        full = names in row.cells and filled >= min(len(figures), 3) and len(row.cells) >= 3
+        signed = (
+            bool(items) and not full and _signs(row, figures) > _signs(items[0].figures, figures)
+        )
+        if _sums_up(row, names, is_total, full=full, filled=filled) or (far and not full) or signed:
+            if not closed and items:
+                _share(items[-1], loose, None)
+            closed, loose = bool(items) or closed, []
+        elif filled and (full or not closed):
+            _add(items, row, loose, figures, names)
+            closed, stop, loose = False, index + 1, []
+        elif not closed:
+            loose.append(row)
+            if len(loose) > 14:
+                break
+    if items and not closed:
+        _share(items[-1], loose, None)
+    return Body(
+        items, stop, closed and any(words.TOTAL.match(s.text) for r in lines[stop:] for s in r)
+    )
+
+
+def _signs(row: Row, figures: Sequence[Column]) -> bool:
+    """Where items have bare figures, a currency sign marks their total."""
+    return any(row.text(column)[:1] in tuple("¥￥$€£") for column in figures)
+
+
+def _sums_up(
+    row: Row, names: Column | None, is_total: Callable[[str], bool], *, full: bool, filled: int
+) -> bool:
+    worded = [
+        spot for spot in row.spots if words.LETTER.search(spot.text) and not is_figure(spot.text)
+    ]
+    if not worded:
+        return False
+    first = worded[0]
+    label = parts_of(first.text)[0].label or first.text
+    if any(words.TOTAL.match(spot.text) for spot in worded[:2]):
+        return not full or is_label(label) or bool(words.HAN.search(label))
+    if full:
+        return False
+    own = (
+        names is not None
+        and first in row.cells.get(names, ())
+        and first.x0 < names.x0 + 3 * first.height
+    )
+    if filled:
+        return (
+            is_total(label)
+            or (not own and (is_label(label) or first.text[-1] in ":："))
+            or sum(parts_of(s.text)[0].colon for s in row.spots) > 1
+        )
+    if len(worded) > 1 and any(is_total(spot.text) for spot in worded):
+        return True
+    return (
+        not own and parts_of(first.text)[0].colon and first is row.spots[0] and len(row.spots) > 1
+    )
+
+
+def _add(
+    items: list[Item], row: Row, loose: list[Row], figures: Sequence[Column], names: Column | None
+) -> None:
+    last = items[-1] if items else None
+    if (
+        last
+        and names not in row.cells
+        and not any(c in last.figures.cells for c in row.cells if c in figures)
+    ):
+        last.figures.cells |= {c: spots for c, spots in row.cells.items() if c in figures}
+        last.after += [*loose, Row(row.spots)]
+        return
+    item = Item(row)
+    if last is None:
+        reach = _chain(row, loose[::-1])
+        centred = names not in row.cells or (reach and row.spots[0].styled_like(reach[0].spots[0]))
+        item.before = reach[::-1] if centred else []
+    else:
+        _share(last, loose, item, hangs=bool(items[0].before) or names not in row.cells)
+    items.append(item)
+
+
+def _chain(start: Row, outwards: Sequence[Row]) -> list[Row]:
+    """The rows that follow one another closely, with no rule between them."""
+    chain: list[Row] = []
+    for near, far in pairwise([start, *outwards]):
+        gap = max(far.top - near.bottom, near.top - far.bottom)
+        if gap > WRAP_GAP * far.spots[0].height or rule_between(far.spots[0], near.spots[0]):
+            break
+        chain.append(far)
+    return chain
+
+
+def _share(upper: Item, loose: list[Row], lower: Item | None, *, hangs: bool = False) -> None:
+    """Divide the lines between two rows of figures. `hangs`: text may start above its figures."""
+    if not loose:
+        return
+    down = _chain(upper.rows[-1], loose)
+    up = _chain(lower.figures, loose[::-1]) if lower else []
+    if lower and len(down) + len(up) > len(loose):
+        rows = [upper.rows[-1], *loose, lower.figures]
+        gaps = [b.top - a.bottom for a, b in pairwise(rows)]
+        ordered = sorted(gaps)
+        if (
+            ordered[-1] - ordered[-2]
+            > (0.3 if lower.figures.spots[0].page.kind == "scan" else 0.12)
+            * loose[0].spots[0].height
+        ):
+            cut = gaps.index(ordered[-1])
+        elif not hangs:
+            cut = len(loose)
+        else:
+            centred = (
+                bool(upper.before)
+                and len(upper.figures.spots) > 1
+                and len(loose) > len(upper.before)
+            )
+            cut = len(upper.before) if centred else 0 if upper.before or hangs else len(loose)
+        down, up = loose[:cut], loose[cut:][::-1]
+    upper.after += down
+    if lower:
+        lower.before = up[::-1]

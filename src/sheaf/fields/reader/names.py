@@ -1,0 +1,108 @@
+"""Where in a piece of text the name of a company or a person could stand."""
+
+import re
+from functools import lru_cache
+
+from sheaf.fields.reader import words
+from sheaf.fields.reader.parts import parts_of, width
+from sheaf.fields.vocabulary.matcher import find_labels, is_label
+from sheaf.records import names
+
+LONGEST_NAME = 90
+A_COMPANY = 0.7  # The likeness of a name with a legal form or a trade's word in it.
+
+_LEAD = re.compile(
+    rf"(?:{words.SALUTATION.pattern})|(?:herrn?|frau|firma|m/s\.?|messrs\.?) |(?:copyright )?© ?(?:\d{{4}} )?|[-*= ]+",
+    re.IGNORECASE,
+)
+_TAIL = re.compile(
+    r" ?[(（]?(?i:\b(?:co\.? ?)?(?:no|reg)\.?:? ?)?\b[A-Z]{0,2}\d{5,}(?:-?[A-Z]\b|[)）]).*$"  # A registration number.
+    r"|(?<=[\u3400-\u9fff)）])(?: +[\d(（]|[(（](?:以下|下称|简称)|[，。]).*$"
+    r"|(?<=\w{3})(?:, | - )[^,]*\d.*$"  # Its address.
+    r"| \((?:the |hereinafter |[\"“]).*$"
+)
+_LEGAL_FORMS = re.compile(
+    r"(?:\S+ )??(?:\W*\b(?:co|m|sdn|bhd|ltd|limited|inc|llc|llp|gmbh|kg|plc|pty|pte|pvt|corp"
+    r"|corporation|company|[bn]\.?v|s\.?[al]|a\.g)\b)+\W*",
+    re.IGNORECASE,
+)
+_OWN_WORDS = re.compile(r"(?: ?[^\W\d][\w'&.-]*){0,3} ?")
+_PLACE = re.compile(r"(?: ?\([A-Z][\w ]{0,12}\)| [A-ZÄÖÜ][^\W\d]*\.?){0,4}\.?")
+
+_NO_NAME = re.compile(
+    r"[壹贰叁肆伍陆柒捌玖拾佰仟][元圆万]|\d[.,]\d\d|\d{4}|[#=<>]|\b[a-z]{3,}[.!?]$|(?: [a-z]+){4}|[，。]"
+    r"|(?i:damen und herren|sir or madam|sirs?$|^herrn?$|^frau$|\b(?:no|nr)\.?$)"
+)
+_SPEAKS = re.compile(
+    r"(?i)\b(?:to|for|by|from|of|at|with|is|an|von|aan|par|de la part|thank\w*|welcome)\b"
+)
+
+company_likeness = lru_cache(maxsize=4096)(names.company_likeness)
+
+
+def name_likeness(text: str, shape: str) -> float:
+    if shape == "person":
+        return names.person_likeness(text)
+    company = company_likeness(text)
+    if shape == "company" or company >= A_COMPANY:
+        return company
+    return max(company, 0.6 * names.person_likeness(text))
+
+
+@lru_cache(maxsize=4096)
+def name_spans(text: str) -> tuple[tuple[int, int], ...]:
+    """The companies in it; or all of it, less what people write around a name."""
+    if len(text) < 2 or not words.LETTER.search(text):
+        return ()
+    bare = _TAIL.sub("", words.SEAL.sub("", text) if text[-1] in ")）" else text).rstrip(" ,-*=")
+    start, end = lead.end() if (lead := _LEAD.match(bare)) else 0, len(bare)
+    companies = names.find_companies(text) if len(text) > 3 else []
+    if len(companies) == 2 and companies[1].start - companies[0].end < 2 and text.isascii():
+        companies = [companies[0]._replace(end=companies[1].end)]
+    if not companies:
+        fits = start < end - 1 and width(bare) <= LONGEST_NAME and not words.NOTHING.fullmatch(bare)
+        fits = fits and text.startswith(bare) and not _NO_NAME.search(bare[start:])
+        return ((start, end),) if fits and not is_label(bare[start:]) else ()
+    first = companies[0]
+    before, after = text[start : first.start], text[first.end : end]
+    # "bei Spiel GmbH" and "Kunden AG Mitte" are longer than their shape shows.
+    own = _OWN_WORDS.fullmatch(before) and _PLACE.fullmatch(after) and before.isascii()
+    if (
+        own
+        and len(companies) == 1
+        and not find_labels(before + after)
+        and not _SPEAKS.search(before)
+    ):
+        return ((min(start, first.start), max(end, first.end)),)
+    return tuple((company.start, company.end) for company in companies)
+
+
+def rest_of_name(first: str, second: str) -> int:
+    """How much of the next line is needed to make the first a company's whole name."""
+    rest = _TAIL.sub("", second)
+    if (
+        not rest
+        or len(rest) > 45
+        or words.DIGIT.search(rest)
+        or company_likeness(first) > A_COMPANY
+    ):
+        return 0
+    if words.HAN.search(rest):
+        goes_on = len(rest) <= 6 and rest.endswith(("司", "厂", "中心", "店")) and len(first) > 7
+    elif parts_of(second)[0].colon or words.DIGIT.search(first[3:]):
+        goes_on = False
+    else:
+        joined = first.endswith(("&", " and", " of")) or rest.startswith("&")
+        repeats = rest.split()[0].casefold() in first.casefold().split()
+        goes_on = joined or (
+            bool(_LEGAL_FORMS.fullmatch(rest)) and not repeats and _lacks_a_name(rest)
+        )
+    return len(rest) if goes_on else 0
+
+
+def _lacks_a_name(rest: str) -> bool:
+    """ "Services Ltd" cannot stand alone, but "Acme Ltd" can."""
+    head = rest.split()[0]
+    return (
+        bool(_LEGAL_FORMS.fullmatch(f"x {head}")) or company_likeness(f"Acme {head}") >= A_COMPANY
+    )

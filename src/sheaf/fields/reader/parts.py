@@ -1,0 +1,108 @@
+"""Split a spot's text into labels and the values that follow them."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from sheaf.fields.reader.words import DIGIT, HAN, LETTER
+from sheaf.fields.vocabulary.matcher import find_labels, is_label
+
+LONGEST_LABEL = 48  # Characters; a Chinese one counts for three.
+
+_SEPARATOR = re.compile(r" [·•|●▪■◦–—] | ?[|｜] ?|[；;] ?|\.{4,}|…{2,}")
+_COLON = re.compile(r"(?<!\d)[:：](?!//)|[:：](?![\d/])|：")
+_WORD_START = re.compile(r"(?<=[ ，,。（(、])[^ ]")
+_TRIM = " \t\u3000\xa0_:：,，、"
+
+
+class Part(NamedTuple):
+    """A label and the span of its value. Either may be empty."""
+
+    label: str
+    start: int
+    end: int
+    colon: bool = False
+
+    @property
+    def is_open(self) -> bool:
+        """Its value stands somewhere else."""
+        return self.start >= self.end and bool(self.label)
+
+
+def width(text: str) -> int:
+    return len(text) if text.isascii() else len(text) + 2 * len(HAN.findall(text))
+
+
+@lru_cache(maxsize=8192)
+def parts_of(text: str) -> tuple[Part, ...]:
+    parts: list[Part] = []
+    start = 0
+    for separator in _SEPARATOR.finditer(text):
+        parts += _split(text, start, separator.start())
+        start = separator.end()
+    parts += _split(text, start, len(text))
+    # "Total ...... 12.00" and "Date | 4 March" are one label with its value.
+    for index in range(len(parts) - 1, 0, -1):
+        if parts[index - 1].is_open and not parts[index].label:
+            parts[index - 1 : index + 1] = [parts[index]._replace(label=parts[index - 1].label)]
+    return tuple(parts) or (Part("", 0, 0),)
+
+
+def _part(text: str, label: str, start: int, end: int, *, colon: bool = False) -> Part:
+    value = text[start:end]
+    start += len(value) - len(value.lstrip(_TRIM))
+    return Part(label.strip(_TRIM), start, start + len(value.strip(_TRIM)), colon)
+
+
+def _split(text: str, start: int, end: int) -> list[Part]:
+    parts, label = [], None
+    for colon in _COLON.finditer(text, start, end):
+        chunk = text[start : colon.start()]
+        cut = _label_start(chunk, after_label=label is not None)
+        if label is not None or chunk[:cut].strip(_TRIM):
+            parts.append(_part(text, label or "", start, start + cut, colon=bool(label)))
+        label, start = chunk[cut:], colon.end()
+    if label is not None:
+        return [*parts, _part(text, label, start, end, colon=bool(label))]
+    chunk = text[start:end]
+    if not chunk.strip(_TRIM):
+        return []
+    if not DIGIT.search(chunk) and width(chunk) <= LONGEST_LABEL and is_label(chunk):
+        return [_part(text, chunk, end, end)]
+    return [_part(text, "", start, end)]
+
+
+def _label_start(chunk: str, *, after_label: bool) -> int:
+    """Where the label begins in the text before a colon; what precedes it is a value."""
+    if not LETTER.search(chunk):
+        return len(chunk)
+    short = width(chunk) <= LONGEST_LABEL
+    if not after_label and short and not re.search(r"\d{3}|[，。]", chunk):
+        return 0
+    if short and not DIGIT.search(chunk) and is_label(chunk):
+        return 0
+    starts = [m.start() for m in _WORD_START.finditer(chunk, max(0, len(chunk) - LONGEST_LABEL))]
+    for start in starts:
+        if not DIGIT.search(chunk, start) and is_label(chunk[start:]):
+            return start
+    if HAN.search(chunk[-3:]):
+        return _chinese_label_start(chunk, starts)
+    words = [start for start in starts if not DIGIT.search(chunk, start)]
+    if words and DIGIT.search(chunk):
+        return words[max(0, len(words) - 4)]
+    if after_label:
+        return words[-1] if words else 0
+    return 0 if short or not words else words[max(0, len(words) - 5)]
+
+
+def _chinese_label_start(chunk: str, starts: list[int]) -> int:
+    starts = [start for start in starts if chunk[start - 1] not in "（(、"]
+    while len(starts) > 1 and starts[-1] - starts[-2] == 2:
+        starts.pop()  # A label with its characters spaced out.
+    if starts and len(chunk) - starts[-1] <= LONGEST_LABEL // 3:
+        return starts[-1]
+    known = [start for start, end in find_labels(chunk) if end >= len(chunk.rstrip())]
+    if known:
+        return min(known)
+    tail = re.search(r"(?<=[\dA-Za-z])[^\dA-Za-z]{2,10}$", chunk)
+    return tail.start() + (chunk[tail.start()] in "日元号") if tail else 0

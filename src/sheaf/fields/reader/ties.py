@@ -1,0 +1,393 @@
+"""Every way in which a page ties a label to a value."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from sheaf.fields.reader import words
+from sheaf.fields.reader.parts import LONGEST_LABEL, parts_of, width
+from sheaf.fields.reader.sheet import Sheet, open_label
+from sheaf.fields.reader.spots import Spot
+from sheaf.fields.vocabulary.matcher import concepts_of, is_label
+from sheaf.records.currencies import CURRENCY
+
+if TYPE_CHECKING:
+    from sheaf.fields.reader.candidates import Candidate
+
+Way = Literal["before", "left", "above", "below", "after", "sentence", "row", "column", "pair"]
+
+# How surely each arrangement means that the label names the value.
+BESIDE = 1.0
+ABOVE = 0.93
+ALIAS = 0.95  # Acme Ltd (the "Supplier")
+PAIR = 0.95  # Two labels read as one: a row's and a column's, or a heading's and a label's.
+SENTENCE = (0.85, 0.8, 0.7)  # The last two words before it, the last four, the whole clause.
+FURTHER = 0.7  # Other words or values come between the label and the value.
+AFTER = 0.62
+BELOW = 0.55
+FAR = 14  # Line heights; beyond this, text on the same row is probably in another column.
+
+_FIGURES = ("amount", "number", "percent", "identifier", "tax_id", "account", "phone")
+_UNFIT = {
+    "name": ("date", *_FIGURES),
+    "date": ("amount", "percent", "tax_id", "account", "phone", "party", "company", "address"),
+}
+_FILLER = re.compile(rf"[\W_]*(?:{CURRENCY}|[\d.,]+ ?%)?[\W_]*")
+_NOISE = re.compile(r"[@(（]? ?(?:\d[\d.,]*|\d\d?:\d\d) ?%?[)）]?")
+_ALIAS = re.compile(
+    r" ?[,，]? ?[(（](?:the |hereinafter |以下简称|下称|简称)?[:： ]?([^()（）]{1,24})[)）]"
+)
+_CLAUSE = re.compile(r"[，。；;！？]|[,.] (?=[A-Z][a-z]+ )|, ")
+_PAIRED = re.compile(r" ?[/／] ?")
+
+
+class Tie(NamedTuple):
+    label: str
+    way: Way
+    strength: float
+
+
+class Ties(NamedTuple):
+    """`own` is the label that plainly belongs to the value, which silences the others."""
+
+    all: tuple[Tie, ...]
+    own: str = ""
+    anchor: Spot | None = None  # Where its label stands, if that is not its own spot.
+
+
+class Headings(NamedTuple):
+    role: str = ""  # The party whose block it is in: "Bill to", "销售方".
+    depth: int = 0  # Lines between that and the value.
+    plain: str = ""  # Any other heading over its block.
+
+
+@lru_cache(maxsize=8192)
+def _tidy(label: str) -> str:
+    """Without the figures that vary from one document to the next; empty if no words are left."""
+    if _FILLER.fullmatch(label):
+        return ""
+    label = " ".join(_NOISE.sub(" ", label).split()).strip(" _:：,，;=*-–—/|")
+    return label if words.LETTER.search(label) or label in ("#", "№") else ""
+
+
+@lru_cache(maxsize=8192)
+def is_role(label: str) -> bool:
+    named = any(concept.shape in ("party", "company") for concept in concepts_of(label))
+    return named and not words.JUST_A_NAME.fullmatch(label)
+
+
+@lru_cache(maxsize=8192)
+def _suits(label: str, sort: str) -> bool:
+    """False if the label is known, and a value of this sort cannot be what it announces."""
+    concepts, unfit = concepts_of(label), _UNFIT.get(sort, ())
+    return not concepts or any(concept.shape not in unfit for concept in concepts)
+
+
+def ties_of(c: "Candidate") -> Ties:
+    ties, own = _inline(c)
+    anchor = None
+    if not c.part.label and c.part.start <= parts_of(c.spot.text)[0].start:
+        outer, outer_own, anchor = _around(c)
+        if own or c.gap > c.part.start or ties:
+            outer = _further(c, outer, ties[0].label if ties else "")
+        else:
+            own = outer_own
+        ties += outer
+    elif words.IN_FIGURES.fullmatch(c.part.label) and (row := _row_heading(c.sheet, c.spot)):
+        ties.append(Tie(row, "left", PAIR))
+    if own and words.IN_FIGURES.fullmatch(own):
+        parts = [p.label for p in parts_of(c.spot.text) if p.label and p.start < c.part.start]
+        own = parts[-1] if parts else _row_heading(c.sheet, anchor or c.spot)
+        ties.insert(0, Tie(own, "left", BESIDE))
+    ties += _after(c)
+    return Ties(tuple(tie for tie in ties if tie.label), own, anchor)
+
+
+def _inline(c: "Candidate") -> tuple[list[Tie], str]:
+    text, label = c.spot.text, _tidy(c.part.label)
+    between = text[c.gap : c.start]
+    lead = "#" if between.strip() in ("#", "№") and not label else _tidy(between)
+    first = c.gap == c.part.start
+    if c.side == "end" or (not lead and not first):
+        # The second value takes the words that lead up to the first.
+        opening = _tidy(re.split(r"\d", text[c.part.start : c.start], maxsplit=1)[0])
+        strength = BESIDE if c.side else FURTHER
+        found = _shared_label(c, label, "before") if label else []
+        found += [Tie(label, "before", strength)] if label else []
+        return found + [t._replace(strength=t.strength * strength) for t in _windows(opening)], ""
+    if not lead:
+        return (
+            ([*_shared_label(c, label, "before"), Tie(label, "before", BESIDE)], label)
+            if label
+            else ([], "")
+        )
+    ties = _windows(lead)
+    own = lead if ties[0].way == "before" and is_label(lead) else ""
+    if label:
+        ties += [
+            Tie(f"{label} {ties[0].label}", "pair", PAIR),
+            Tie(label, "before", FURTHER + (0 if own else 0.15 * first)),
+        ]
+    elif not first and (
+        opening := _tidy(re.split(r"\S*\d", text[c.part.start : c.gap], maxsplit=1)[0])
+    ):
+        if width(opening) <= LONGEST_LABEL:
+            ties.append(Tie(f"{opening} {ties[0].label}", "pair", PAIR))
+    return ties, own
+
+
+def _windows(lead: str) -> list[Tie]:
+    """A short lead is a label; of a sentence, the words nearest to the value count most."""
+    if not lead:
+        return []
+    clause = _CLAUSE.split(lead)[-1].strip() or lead
+    if words.HAN.search(clause[-4:]):
+        if len(lead) <= 10 and clause == lead:
+            return [Tie(lead, "before", BESIDE)]
+        windows = (clause[-4:], clause[-8:], clause[-20:])
+    else:
+        pieces = clause.split()
+        if len(pieces) <= 5 and clause == lead:
+            return [Tie(lead, "before", BESIDE), Tie(" ".join(pieces[-2:]), "sentence", FURTHER)][
+                : 1 + (len(pieces) > 2 and not is_label(lead))
+            ]
+        windows = (" ".join(pieces[-2:]), " ".join(pieces[-4:]), " ".join(pieces[-12:]))
+    strengths = dict(zip(reversed(windows), reversed(SENTENCE), strict=True))
+    return [Tie(window, "sentence", strengths[window]) for window in reversed(strengths)]
+
+
+def _shared_label(c: "Candidate", label: str, way: Way) -> list[Tie]:
+    """ "Order number / date" over "4711 / 4 March": each value takes its half."""
+    value = c.spot.text[c.part.start : c.part.end]
+    halves = _PAIRED.split(label)
+    if len(halves) < 2 or c.whole or value.count(" / ") != len(halves) - 1:
+        return []
+    index = c.spot.text.count(" / ", c.part.start, c.start)
+    ties = [Tie(halves[index], way, ABOVE)]
+    if index and " " in halves[0]:
+        ties.append(Tie(f"{halves[0].rpartition(' ')[0]} {halves[index]}", "pair", PAIR))
+    return ties
+
+
+def _further(c: "Candidate", outer: list[Tie], lead: str) -> list[Tie]:
+    ties = []
+    for tie in outer:
+        if tie.way in ("left", "above"):
+            ties += _shared_label(c, tie.label, tie.way)
+            ties.append(tie._replace(strength=tie.strength * (BESIDE if c.side else FURTHER + 0.1)))
+            if lead:
+                ties.append(Tie(f"{tie.label} {lead}", "pair", tie.strength * PAIR))
+    return ties
+
+
+def _as_label(spot: Spot | None) -> str:
+    """The spot's words, if they could be a label whose value stands elsewhere."""
+    return "" if spot is None else _label_in(spot.text)
+
+
+@lru_cache(maxsize=8192)
+def _label_in(text: str) -> str:
+    last = parts_of(text)[-1]
+    if last.label:
+        return (
+            _tidy(last.label)
+            if last.is_open or (not _tidy(text[last.start :]) and "%" in text)
+            else ""
+        )
+    value = text[last.start : last.end]
+    if words.DIGIT.search(value) and words.ADDRESS.search(value):
+        return ""
+    if width(value) > 1.5 * LONGEST_LABEL or (
+        re.search(r"\d{3}|\d[.,]\d\d(?! ?%)", value) and "%" not in value
+    ):
+        return ""
+    return _tidy(value)
+
+
+def _left_of(sheet: Sheet, spot: Spot) -> Spot | None:
+    """Past a currency, a colon or a rate that stands alone."""
+    left = sheet.left(spot)
+    for _ in range(3):
+        if left is None or left.text in ("#", "№") or not _FILLER.fullmatch(left.text):
+            break
+        left = sheet.left(left)
+    return left
+
+
+def _row_heading(sheet: Sheet, spot: Spot) -> str:
+    """The first label to the left, past other values."""
+    left: Spot | None = spot
+    for _ in range(8):
+        if left is None or (left := _left_of(sheet, left)) is None:
+            break
+        if (label := _as_label(left) or _tidy(parts_of(left.text)[0].label)) and not re.search(
+            r"[元圆圓].{0,5}[整正角分]$", label
+        ):
+            if not words.IN_FIGURES.fullmatch(label):
+                return label
+    return ""
+
+
+def _around(c: "Candidate") -> tuple[list[Tie], str, Spot | None]:
+    sheet, spot = c.sheet, c.spot
+    ties, own, anchor = [], "", None
+    left, upper = _left_of(sheet, spot), sheet.above(spot)
+    beside, over = _as_label(left), _as_label(upper)
+    beside, over = (label if _suits(label, c.sort) else "" for label in (beside, over))
+    firm_over = bool(over and open_label(upper))
+    if left is not None and beside:
+        strength = BESIDE * _left_odds(c, left, firm_over)
+        ties.append(Tie(beside, "left", strength))
+        if strength > 0.8 and (open_label(left) or is_label(beside)):
+            own, anchor = beside, left
+        elif width(beside) > 30:
+            ties += [t._replace(strength=t.strength * strength) for t in _windows(beside)]
+        if (wrap := _label_start(sheet, left)) is not None:
+            ties.append(Tie(f"{wrap} {beside}", "pair", strength))
+    if upper is not None and over:
+        strength = ABOVE * _above_odds(c, upper)
+        ties.append(Tie(over, "above", strength))
+        if not own and firm_over and strength > 0.8:
+            own, anchor = over, upper
+        if (wrap := _label_start(sheet, upper)) is not None:
+            ties.append(Tie(f"{wrap} {over}", "pair", strength))
+    if c.sort in ("number", "date") or (beside and firm_over):
+        ties += _crossed(c, beside, over)
+    if (
+        not own
+        and (lower := next(sheet.downwards(spot, 1.0), None))
+        and (under := _as_label(lower))
+    ):
+        if not parts_of(lower.text)[-1].colon and not _has_value_beside(sheet, lower):
+            alone = next(sheet.downwards(lower, 0.8), None) is None
+            ties.append(Tie(under, "below", BELOW + 0.3 * (alone and lower.size < spot.size)))
+    return ties, own, anchor
+
+
+def _label_start(sheet: Sheet, label: Spot) -> str | None:
+    """The line above a label, if that is the label's first line or its other language."""
+    upper = sheet.above(label)
+    if upper is None or label.top - upper.bottom > 0.5 * label.height:
+        return None
+    words_above = _as_label(upper)
+    if not words_above or parts_of(upper.text)[-1].colon:
+        return None
+    right = sheet.right(upper)
+    alone = right is None or right is sheet.right(label) or not words.DIGIT.search(right.text)
+    return words_above if alone else None
+
+
+def _left_odds(c: "Candidate", left: Spot, firm_over: bool) -> float:
+    sheet, spot = c.sheet, c.spot
+    colon = parts_of(left.text)[-1].colon or spot.text[0] in ":："
+    lower = sheet.below(left)
+    if c.sort in ("number", "date") or (left.cell and colon):
+        return 0.8 if firm_over and not colon and not open_label(left) else 1.0
+    odds = 1.0
+    if not (left.cell and spot.cell) and spot.x0 - left.x1 > FAR * spot.height:
+        odds = 0.9 if c.sort == "code" or open_label(lower) else 0.6
+    if lower is not None and not open_label(lower) and c.sort != "code":
+        # A label with its value below it, and this is the next column's label or text.
+        heads = lower.top - left.bottom < 1.2 * left.height and not parts_of(lower.text)[0].label
+        if heads and not colon and spot.styled_like(left) and not lower.styled_like(left):
+            odds *= 0.45
+        elif heads and spot.x0 - left.x1 > 6 * spot.height and not left.cell:
+            odds *= 0.8
+    return odds
+
+
+def _above_odds(c: "Candidate", upper: Spot) -> float:
+    sheet, spot = c.sheet, c.spot
+    gap = (spot.top - upper.bottom) / max(spot.height, upper.height)
+    odds = 1.0 if gap < 1.6 or (upper.cell and spot.cell and gap < 3) else 0.75 if gap < 3 else 0.5
+    if _has_value_beside(sheet, upper):
+        odds *= 0.45
+    return odds
+
+
+def _has_value_beside(sheet: Sheet, label: Spot) -> bool:
+    right = sheet.right(label)
+    if right is None or parts_of(right.text)[0].label:
+        return False
+    if right.x0 - label.x1 > FAR * label.height and not (label.cell and right.cell):
+        lower = sheet.below(label)
+        return bool(open_label(lower)) and bool(words.DIGIT.search(right.text))
+    if words.DIGIT.search(right.text):
+        return bool(open_label(sheet.below(label))) or right.x0 - label.x1 < 6 * label.height
+    if not _suits(_as_label(label), "name"):
+        return False
+    return parts_of(label.text)[-1].colon or not right.styled_like(label)
+
+
+def _crossed(c: "Candidate", beside: str, over: str) -> Iterator[Tie]:
+    """A row's heading with a column's heading."""
+    sheet, spot = c.sheet, c.spot
+    row = beside or _row_heading(sheet, spot)
+    if row and not beside:
+        yield Tie(row, "row", FURTHER)
+    if not row and over:
+        return
+    column = over
+    if not column:
+        uppers = (_as_label(s) for s in sheet.upwards(spot, 2.5) if not words.DIGIT.search(s.text))
+        column = next(uppers, "") or _as_label(sheet.column_heading(spot))
+        if column and not beside:
+            yield Tie(column, "column", FURTHER - 0.1)
+    if row and column:
+        yield Tie(f"{row} {column}", "pair", PAIR)
+
+
+def _after(c: "Candidate") -> Iterator[Tie]:
+    rest = c.spot.text[c.end : c.part.end]
+    if not rest:
+        return
+    if alias := _ALIAS.match(rest):
+        yield Tie(_tidy(alias[1].strip("“”\"'")), "after", ALIAS if c.sort == "name" else FURTHER)
+    elif c.sort != "text":
+        clause = re.split(r"[\d，。；;(（]|[,.] ", rest, maxsplit=1)[0]
+        yield Tie(
+            _tidy(" ".join(clause.split()[:4])[: 8 if words.HAN.search(clause) else 40]),
+            "after",
+            AFTER,
+        )
+
+
+def headings_of(c: "Candidate") -> Headings:
+    sheet, spot, anchor = c.sheet, c.spot, c.ties.anchor
+    for part in reversed(parts_of(spot.text)):
+        if part.start < c.part.start and part.label and is_role(part.label):
+            return Headings(part.label)
+    side = sheet.side_heading(spot)
+    if side is not None and is_role(side.text):
+        return Headings(side.text)
+    plain = _as_label(side)
+    best = Headings(plain=plain)
+    for start in (spot, anchor) if anchor and anchor.level_with(spot) else (spot,):
+        last = start
+        for depth, upper in enumerate(sheet.upwards(start)):
+            if best.role and depth >= best.depth:
+                break
+            if role := _role_at(sheet, upper):
+                best = Headings(role, depth, plain)
+                break
+            if not plain and _is_heading(sheet, upper, last):
+                plain = _as_label(upper)
+            last = upper
+    if not best.role and (left := sheet.left(anchor or spot)) and is_role(open_label(left)):
+        if (anchor or spot).x0 - left.x1 < FAR / 2 * spot.height:
+            return Headings(open_label(left), 0, plain)
+    return best._replace(plain=plain)
+
+
+def _role_at(sheet: Sheet, spot: Spot) -> str:
+    label = parts_of(spot.text)[0].label
+    if not label and (left := sheet.left(spot)) and spot.x0 - left.x1 < FAR / 2 * spot.height:
+        label = open_label(left)
+    return label if label and is_role(label) else ""
+
+
+def _is_heading(sheet: Sheet, spot: Spot, lower: Spot) -> bool:
+    if not _as_label(spot) or words.DIGIT.search(spot.text) or _has_value_beside(sheet, spot):
+        return False
+    return not spot.styled_like(lower) or bool(open_label(spot)) or spot.text.isupper()

@@ -1,0 +1,101 @@
+"""From a chosen candidate to a value, with its evidence, confidence and flag."""
+
+import re
+from datetime import date, timedelta
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from sheaf.documents.model import Document
+from sheaf.errors import Message
+from sheaf.fields.checks import digits_hold, wrong_digit
+from sheaf.fields.reader.assign import Pick
+from sheaf.fields.reader.candidates import Candidate
+from sheaf.fields.reader.confidence import (
+    MAYBE_THERE,
+    UNCLEAR,
+    Signs,
+    confidence,
+    doubt,
+    two_readings,
+)
+from sheaf.fields.reader.entries import cite
+from sheaf.fields.reader.ranking import Ranked
+from sheaf.fields.reader.wanted import Wanted
+from sheaf.records.value import Alternative, Data, Evidence, Kind, Value
+
+WORTH_A_LOOK = 0.3  # A blank is flagged if a candidate that nobody took is this good...
+WORTH_A_GLANCE = 0.1  # ...or this good, where the template gave only a name and a description.
+
+_LIST_JOINT = re.compile(r"\s*(?:[、，,;；|]| / | and | & )\s*")
+_HEADING_SCALE = re.compile(r"[(（][^()（）]{0,6}(万|亿)元[)）]")
+
+
+def value_of(document: Document, wanted: Wanted, pick: Pick, signs: Signs | None) -> Value:
+    kind = wanted.field.kind
+    alternatives = tuple(
+        Alternative(_data(wanted, r.candidate), _evidence(document, r))
+        for r in pick.rivals
+        if signs is None or doubt(signs, pick)
+    )
+    if pick.chosen is None or signs is None:
+        floor = WORTH_A_LOOK if wanted.spelt_out else WORTH_A_GLANCE
+        if pick.rivals and pick.rivals[0].score >= floor:
+            return Value(None, kind, flag=MAYBE_THERE, alternatives=alternatives)
+        return Value(None, kind)
+    c = pick.chosen.candidate
+    evidence, flag, sure = _evidence(document, pick.chosen), doubt(signs, pick), confidence(signs)
+    if c.other is not None and not pick.chosen.checked:
+        flag, sure = (
+            two_readings(evidence.text, c.data, c.other, is_date=kind is Kind.DATE),
+            sure / 2,
+        )
+        alternatives = (Alternative(c.other, evidence), *alternatives)
+    if c.spot.page.kind == "scan" and (valid := digits_hold(c.data, wanted.shape)) is not None:
+        if not valid:
+            flag = wrong_digit("reader.check_digit", c.data)
+        elif flag is UNCLEAR:
+            flag = None
+    return Value(_data(wanted, c), kind, evidence, flag, round(sure, 3), alternatives)
+
+
+def _data(wanted: Wanted, c: Candidate) -> Data:
+    if wanted.field.kind is Kind.LIST:
+        return [member for member in _LIST_JOINT.split(c.data) if member]
+    if c.amount is not None:
+        number = c.amount.value
+        unit = _HEADING_SCALE.search(c.ties.own)
+        if unit and unit[1] not in wanted.name + wanted.field.desc and not c.amount.symbol:
+            number = (number * (10**4 if unit[1] == "万" else 10**8)).normalize()
+        if wanted.field.scale != 1:
+            number = (number / Decimal(str(wanted.field.scale))).normalize()
+        return format(number, "f")
+    if wanted.shape in ("tax_id", "account") and c.sort == "code":
+        return c.data.replace(" ", "")
+    return c.data
+
+
+def _evidence(document: Document, ranked: Ranked) -> Evidence:
+    first = cite(document, ranked.candidate.evidence())
+    if not ranked.parts:
+        return first
+    parts = [part.evidence() for part in ranked.parts]
+    box = first.box
+    for other in (part.box for part in parts if part.page == first.page):
+        if box and other:
+            box = box._replace(top=min(box.top, other.top), bottom=max(box.bottom, other.bottom))
+    return replace(first, text=" + ".join(part.text for part in parts), method="derived", box=box)
+
+
+def against_the_calendar(value: Value, today: date) -> Value:
+    """For a date that should be past: OCR turns 2018 into 2078."""
+    if value.kind is not Kind.DATE or not isinstance(value.data, str) or value.flag:
+        return value
+    if date.fromisoformat(value.data) <= today + timedelta(days=2):
+        return value
+    flag = Message(
+        "reader.future_date",
+        f"{value.data} is still to come, which is odd for this date. Compare it with the page.",
+        f"{value.data} 是将来的日期，不太合理。请对照页面核对。",
+    )
+    return replace(value, flag=flag)

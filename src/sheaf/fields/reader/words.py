@@ -1,0 +1,91 @@
+"""Small words that shape a page in any trade. Business wordings are in the vocabulary."""
+
+import re
+
+
+def _any(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE)
+
+
+HAN = re.compile(r"[\u3400-\u9fff]")
+DIGIT = re.compile(r"\d")
+LETTER = re.compile(r"[^\W\d_]")
+
+# A label that says "name" and leaves whose name it is to the heading above it.
+JUST_A_NAME = _any(
+    r"(?:\W*(?:(?:单位|公司|企业|账户|帐户)?(?:名 *称|名 *稱|全 *称)|户 *名|姓 *名|单 *位|名|称"
+    r"|(?:(?:company|business|legal|full|account|trading|entity) *)?name|company|organi[sz]ation"
+    r"|firma|firmenname|nom|société|raison sociale|naam|bedrijf|nombre|razón social|empresa))+\W*"
+)
+# A label that says "in figures" and leaves what the figure is to the label before it.
+IN_FIGURES = _any(r"\W*(?:人民币)?\W*(?:[小大] *[写寫]|in (?:figures|words|numbers))\W*")
+ATTENTION = _any(
+    r"(?:attn|attention|fao|c/o|z\. ?h(?:d|änden)?|t\.a\.v|à l'attention|a/a|herrn?|frau|mrs?|ms"
+    r"|monsieur|madame|mme|dhr|mevr|de heer|mevrouw|sra?)\b"
+)
+SALUTATION = _any(
+    r"(?:dear|hello|hi|sehr geehrte[r]?|geachte|beste|bonjour|estimad[oa]s?)\b[ ,]*|尊敬的|致[:： ]"
+)
+COURTESY = _any(
+    r"thank|welcome|please|come again|vielen dank|merci|bedankt|gracias|terima kasih|谢谢|欢迎"
+    r"|^(?:page|seite|pagina|página) \d|\b(?:copy|original|duplicate|paid|draft)\b|第.{1,3}[页联]"
+)
+CLOSING = _any(
+    r"regards|sincerely|faithfully|grüßen|grüße|groet|cordialement|salutations|atentamente"
+    r"|on behalf of|payable to|此致|特此"
+)
+CONTACT = _any(
+    r"\b(?:tel|t[eé]l[eé](?:phone|fon|fono)|phone|ph|fax|e-?mail|www|iban|bic|swift|siret|siren"
+    r"|rcs|kvk|hrb|abn|reg(?:istered|istration)?|geschäftsführ\w+)\b|@|^[tpfe][:.] |电话|传真"
+)
+ADDRESS = _any(
+    r"\b(?:street|st|road|rd|avenue|ave|lane|ln|drive|dr|way|boulevard|blvd|suite|floor|p\.? ?o\.? box"
+    r"|parkway|pkwy|highway|hwy|court|place|square|unit|level|lot|jalan|jln|lorong|taman|rue|chemin"
+    r"|allée|quai|calle|avenida|avda|plaza|paseo|postfach|postbus|cedex)\b.*\d"
+    r"|\d.*\b(?:street|st|road|rd|avenue|ave|lane|drive|way|boulevard|blvd|floor|parkway|highway"
+    r"|court|place|square|close|park|jalan|jln|rue|chemin|allée|quai|route)\b"
+    r"|(?:stra(?:ß|ss)e|str\.|weg|platz|allee|gasse|ring|damm|straat|laan|plein|gracht|kade) ?\d"
+    r"|^(?:[a-z]{1,2}[- ])?\d{4,5},? ?(?:[a-z]{2} )?[^\W\d]{3}|, ?[a-z]{2},? \d{5}\b|^c/ "
+    r"|\b[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}\b|[路街道巷弄].{0,8}\d+号|[省市].{1,8}[区县镇].*[路街园号]"
+)
+US_ADDRESS = re.compile(
+    r"\b(?:A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]"
+    r"|T[NX]|UT|V[AT]|W[AIVY]),? ?\d{5}(?:-\d{4})?(?!\d| [A-ZÄÖÜ](?!SA?\b|nited|NITED))"
+)
+DAY_FIRST_LAND = _any(
+    r"\b(?:vat|gst|iban|abn|sdn|bhd|ltd|plc|pty|gmbh|sarl|mwst|ust|tva|btw|iva|datum|fecha|facture"
+    r"|jalan|eur|gbp|aud|inr|sgd|myr|hkd)\b|[€£₹]|\bRM ?\d"
+)
+
+RANGE_JOINT = _any(
+    r" ?(?:[\d:时分]{2,8} ?)?(?:[-–—~～]+|起? ?[,，]? ?[至到]|to|through|thru|until|till|and|bis|au"
+    r"|t/m|tot|al?|hasta) ?"
+)
+STARTS = _any(
+    r"\b(?:start\w*|from|begin\w*|commenc\w*|effective|inception|first day|check.?in|arrival)\b"
+    r"|开始|起始|起期|起[日租保]|生效|入住|起$"
+)
+ENDS = _any(
+    r"\b(?:end\w*|until|expir\w*|finish\w*|last day|check.?out|departure|valid to)\b"
+    r"|结束|截止|终止|到期|止期|届满|失效|离店|有效期至|止$"
+)
+NEGATION = _any(
+    r"\b(?:not?|non|never|without|neither|nor|nicht|keine?|pas|sans)\b|n't|[不未无非否没]"
+)
+NOTHING = _any(r"[\W_]*(?:n/?a|none|nil|null|tb[acd]|not applicable|无|暂无|待定|面议|空)?[\W_]*")
+COPULA = _any(r"[ :：]*(?:(?:is|are|was|were|will be|shall be|of)\b|为|是|系)?[ :：]*")
+CLAUSE_END = re.compile(r"[，。；;！？]|[,.](?: |$)")
+SEAL = _any(r" ?[(（][^()（）]{0,4}(?:章|签字|签名|seal|stamp|signature|signed)[)）]")
+TICKED = "☑☒■✓✔√●◉⊠▣"
+UNTICKED = "☐□○◯口"
+
+# Rows of a table that are not items.
+CARRIED = _any(
+    r"\b(?:carried|brought) (?:forward|over|fwd)|\b[cb]/f\b|continued|übertrag|à reporter|^report\b"
+    r"|suma y sigue|^transport$|本页[小合]计|[承接][前上]页|[过转][次下]页|page (?:sub)?total"
+)
+TOTAL = _any(
+    r"^\W*(?:(?:sub|grand|net|gross|invoice|order|goods|items?|sous|page)[ -]?)?tota(?:a?l|ux)"
+    r"(?:s|e|es)?(?![a-z])|^\W*(?:zwischen|gesamt|end|netto|brutto|rechnungs)?summe|^gesamt|^subtotaal"
+    r"|^.{0,4}[合总小共總] *[计計]|以下空白|^base imponible"
+)
