@@ -73,6 +73,11 @@ class Memory:
             kept.pop()
         return Window(tuple(reversed(kept)), last or 0, total - len(kept))
 
+    def before(self, key: str) -> int | None:
+        """The `until` that leaves out the turn added with this key, if there is one."""
+        rows = self._database.connection.execute("SELECT id FROM turns WHERE key = ?", (key,))
+        return next((int(turn) - 1 for (turn,) in rows.fetchall()), None)
+
     def conversations(self) -> list[Conversation]:
         """The most recently used first."""
         rows = self._database.connection.execute(

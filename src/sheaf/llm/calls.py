@@ -1,7 +1,6 @@
 """One paid call: the budget, the model's gate, its key, the request and the record of it."""
 
 import asyncio
-import os
 import threading
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -9,7 +8,7 @@ from importlib import import_module
 from typing import get_args
 
 from sheaf.errors import SheafError
-from sheaf.llm.catalog import ENVIRONMENT_KEY, Catalog, Mode, ModelSpec
+from sheaf.llm.catalog import ENVIRONMENT_KEY, Catalog, Mode, ModelSpec, environment
 from sheaf.llm.faults import BudgetSpentError, ModelError
 from sheaf.llm.gate import Gate
 from sheaf.llm.ledger import Account, Call, Ledger
@@ -37,12 +36,21 @@ class Caller:
         self._lock = threading.Lock()
         self._under_way: list[tuple[str, int, float]] = []
 
-    def gate(self, spec: ModelSpec, *, afresh: bool = False) -> Gate:
+    def gate(self, spec: ModelSpec) -> Gate:
         with self._lock:
             gate = self._gates.get(spec.name)
-            if afresh or gate is None or gate.spec != spec:
+            if gate is None or gate.spec != spec:
                 gate = self._gates[spec.name] = Gate(spec)
             return gate
+
+    def forget_gates(self) -> None:
+        with self._lock:
+            self._gates.clear()
+
+    def secret(self, spec: ModelSpec) -> Secret | None:
+        if spec.secret == ENVIRONMENT_KEY:
+            return Secret(ENVIRONMENT_KEY, environment(ENVIRONMENT_KEY))
+        return self._vault.reveal(spec.secret, spec.base_url) if spec.secret else None
 
     async def call(self, spec: ModelSpec, prompt: Prompt, account: Account) -> Call:
         async with self._admitted(spec, prompt, account) as (server, secret):
@@ -101,12 +109,7 @@ class Caller:
                 from sheaf.llm.local import serve
 
                 return serve(spec)
-            if (
-                spec.secret == ENVIRONMENT_KEY
-                and spec.name == os.environ.get("SHEAF_MODEL", "").strip()
-            ):
-                return spec, Secret(ENVIRONMENT_KEY, os.environ.get(ENVIRONMENT_KEY, "").strip())
-            return spec, self._vault.reveal(spec.secret, spec.base_url) if spec.secret else None
+            return spec, self.secret(spec)
         except SheafError as error:
             unusable = ModelError.of(error.message)
             unusable.cause, unusable.wait = "unready", None

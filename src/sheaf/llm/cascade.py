@@ -4,11 +4,11 @@ import asyncio
 import random
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from msgspec.structs import replace
 
-from sheaf.llm.calls import Caller
+from sheaf.llm.calls import Caller, foreseen
 from sheaf.llm.catalog import ModelSpec
 from sheaf.llm.faults import ModelError, fault
 from sheaf.llm.ledger import Account, Call
@@ -119,6 +119,7 @@ class Cascade:
             return min(reversed(answers), key=lambda answer: len(answer.complaints))
         # Whoever asked can cure these two by asking in parts, and the next run will do the same.
         if divisible := [error for error in faults if error.cause in ("too_long", "cut_off")]:
+            divisible[0].calls = tuple(account.call_ids[first_call:])
             raise divisible[0]
         ledger.spoil(account.call_ids[first_call:])
         raise faults[-1]
@@ -141,7 +142,7 @@ class Cascade:
             if call.reply.cut_off:
                 raise fault("cut_off", spec.name)
             try:
-                value, complaints = read(call.reply.turn.text)
+                value, complaints = await asyncio.to_thread(read, call.reply.turn.text)
                 answers.append(Answer(value, spec.name, complaints))
             except UnreadableError as error:
                 if not repairs_left:
@@ -151,6 +152,25 @@ class Cascade:
             if not complaints:
                 return
             prompt = _sent_back(prompt, call.reply, complaints)
+
+
+class Rehearsal(Cascade):
+    """Sends nothing. It notes each question's tokens and cost, and then fails it."""
+
+    calls: list[tuple[int, float]]
+
+    @classmethod
+    def of(cls, cascade: Cascade) -> Self:
+        rehearsal = cls(cascade.specs, cascade._caller)
+        rehearsal.calls = []
+        return rehearsal
+
+    async def _converse(
+        self, prompt: Prompt, read: Callable[[str], Reading[T]], account: Account
+    ) -> Answer[T]:
+        if not any(self._caller.ledger.replay(s, _for(s, prompt), account) for s in self.specs):
+            self.calls.append(foreseen(self.specs[0], _for(self.specs[0], prompt)))
+        raise fault("unreachable", self.specs[0].name)
 
 
 def _for(spec: ModelSpec, prompt: Prompt) -> Prompt:

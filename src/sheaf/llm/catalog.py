@@ -18,7 +18,7 @@ from sheaf.storage.atomic import replacing
 from sheaf.storage.places import home
 
 NO_MODEL = "none"
-ENVIRONMENT_KEY = "SHEAF_API_KEY"
+ENVIRONMENT_KEY = "SHEAF_API_KEY"  # It goes only to SHEAF_BASE_URL.
 
 Provider = Literal[
     "openai", "deepseek", "qwen", "ollama", "lmstudio", "anthropic", "gemini", "local"
@@ -89,6 +89,8 @@ class ModelSpec(_Strict):
                 raise ValueError("base_url must start with http:// or https://")
             if parts.username or parts.query:
                 raise ValueError("base_url must hold no key: save the key as a secret")
+        if self.secret == ENVIRONMENT_KEY:
+            raise ValueError(f"{ENVIRONMENT_KEY} goes only to SHEAF_BASE_URL")
         if self.name == NO_MODEL:
             raise ValueError(f'"{NO_MODEL}" means no model, so it cannot name one')
         return self
@@ -106,8 +108,8 @@ class ModelSpec(_Strict):
 class Budget(_Strict):
     """The most that one run may spend."""
 
-    tokens: int | None = Field(None, ge=0)
-    cost: float | None = Field(None, ge=0)
+    tokens: int | None = Field(default=None, ge=0)
+    cost: float | None = Field(default=None, ge=0)
 
 
 class Catalog(_Strict):
@@ -138,15 +140,17 @@ class Catalog(_Strict):
     def known(self) -> dict[str, ModelSpec]:
         """The saved models, and the one that the environment names."""
         models = {spec.name: spec for spec in self.models}
-        name, address = _environment("SHEAF_MODEL"), _environment("SHEAF_BASE_URL")
+        name, address = environment("SHEAF_MODEL"), environment("SHEAF_BASE_URL")
         if name and address and name != NO_MODEL:
-            secret = ENVIRONMENT_KEY if _environment(ENVIRONMENT_KEY) else None
-            settings = {"name": name, "model": name, "base_url": address, "secret": secret}
+            settings = {"name": name, "model": name, "base_url": address}
+            if seconds := environment("SHEAF_MODEL_TIMEOUT"):
+                settings["timeout"] = seconds
             models[name] = ModelSpec.of(settings)
+            models[name].secret = ENVIRONMENT_KEY if environment(ENVIRONMENT_KEY) else None
         return models
 
     def default_names(self) -> list[str]:
-        name = _environment("SHEAF_MODEL")
+        name = environment("SHEAF_MODEL")
         return [name] if name else self.default
 
     def choose(self, choice: Choice = None) -> list[ModelSpec]:
@@ -165,7 +169,7 @@ class Catalog(_Strict):
         return [known[name] for name in dict.fromkeys(wanted)]
 
 
-def _environment(name: str) -> str:
+def environment(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 

@@ -67,6 +67,7 @@ class ModelError(SheafError):
 
     cause: Cause
     wait: float | None
+    calls: tuple[int, ...] = ()  # The recorded replies that led to it.
 
 
 class BudgetSpentError(SheafError):

@@ -36,6 +36,12 @@ class Account:
         self.calls, self.tokens, self.cost = 0, 0, 0.0
         self.call_ids: list[int] = []  # Replayed ones too.
 
+    def add(self, other: "Account") -> None:
+        self.calls += other.calls
+        self.tokens += other.tokens
+        self.cost += other.cost
+        self.call_ids += other.call_ids
+
 
 class Ledger:
     def __init__(self, database: Database) -> None:

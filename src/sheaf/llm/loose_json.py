@@ -97,8 +97,8 @@ def _unwrapped(data: object, wanted: dict[str, str], depth: int = 0) -> Iterator
 
 def _objects(text: str) -> Iterator[object]:
     # Whole JSON comes first: a quote inside it may hold what looks like the end of a thought.
-    for attempt in (lambda: text, lambda: without_thoughts(text)):
-        part = attempt()
+    for prepare in (str.strip, without_thoughts):
+        part = prepare(text)
         with suppress(ValueError, RecursionError):
             yield json.loads(part, parse_float=str, parse_int=str, parse_constant=lambda _: None)
             return

@@ -36,6 +36,16 @@ class Models:
         """The named models, or the default ones, of which there may be none."""
         return Cascade(Catalog.load().choose(choice), self._caller, repairs)
 
+    def problems(self, cascade: Cascade) -> list[Message]:
+        """What would stop these models, as far as is known without calling them."""
+        found = []
+        for spec in cascade.specs:
+            try:
+                self._caller.secret(spec)
+            except SheafError as error:
+                found.append(error.message)
+        return found
+
     def chat(
         self, prompt: Prompt, account: Account | None = None, model: Choice = None
     ) -> AsyncIterator[str | Call]:
@@ -49,7 +59,8 @@ class Models:
         """One small call, with no document in it, no retry and no recorded reply."""
         schema = object_of({"ok": {"type": "boolean"}})
         prompt = Prompt("", (Turn("user", 'Reply with the JSON object {"ok": true}.'),), schema)
-        gate, start = self._caller.gate(spec, afresh=True), time.monotonic()
+        self.start_afresh()
+        gate, start = self._caller.gate(spec), time.monotonic()
         problem = None
         try:
             call = await self._caller.call(spec, prompt, Account())
@@ -60,6 +71,10 @@ class Models:
             problem = fault("invalid", spec.name, call.reply.turn.text[:80]).message
         seconds = round(time.monotonic() - start, 2)
         return Connection(spec.name, problem is None, seconds, gate.mode, problem)
+
+    def start_afresh(self) -> None:
+        """After a change of settings, a model that was resting gets another chance."""
+        self._caller.forget_gates()
 
     def forget(self, content: str) -> None:
         self.ledger.forget(content)

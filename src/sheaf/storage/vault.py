@@ -117,6 +117,11 @@ class Vault:
         stored = self._load()
         return {} if stored is None else dict(sorted(stored.hosts.items()))
 
+    def host(self, name: str) -> str:
+        if (host := self.hosts().get(name)) is None:
+            raise _unknown(name)
+        return host
+
     @property
     def needs_passphrase(self) -> bool:
         if self._passphrase is not None:
@@ -144,8 +149,7 @@ class Vault:
             values[name], hosts[name] = value, host
 
     def remove(self, name: str) -> None:
-        if name not in self.hosts():
-            raise _unknown(name)
+        self.host(name)
         with self._changing() as (values, hosts):
             del values[name], hosts[name]
 
