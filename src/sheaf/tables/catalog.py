@@ -101,6 +101,11 @@ class Catalog:
             )
         table.arrange(layout)
 
+    def place(self, table: Table, column: TableColumn) -> None:
+        known = table.layout.columns
+        columns = (*known[: column.id], column, *known[column.id + 1 :])
+        self.arrange(table, replace(table.layout, columns=columns))
+
     def adopt(self, table: Table, columns: Iterable[Column]) -> None:
         """Add the columns that the table lacks. What a person set on the others stays."""
         known = dict(table.by_name)

@@ -21,6 +21,8 @@ from sheaf.tables.model import COUNTED, NO_ROW, Hidden, Row, Table
 ADDED = "v:added"
 MEMBERS = "v:members"
 STATUSES = "v:statuses"
+CELL_STATES = "v:cells"  # Whether cells are flagged or edited.
+SOURCES = "v:sources"
 MERGED = "merged"  # Not 0 once the table has had a merge.
 
 EventKind = Literal["added", "approved"]
@@ -76,6 +78,7 @@ class Change:
             self.counters[table.id, ADDED] += 1
             return
         was, hidden, data = old
+        self.counters[table.id, CELL_STATES] += 1
         if status != was:
             self.counters[table.id, STATUSES] += 1
         if row.hidden != hidden or (status in NO_ROW) != (was in NO_ROW):
@@ -95,9 +98,9 @@ class Change:
         item.hidden |= Hidden.WITH_PARENT if parent.hidden else 0
         self.save(item)
 
-    def save_all(self, table: Table) -> None:
+    def save_all(self, table: Table, where: str = "1") -> None:
         """Work out every row's status and twin again, after the table's rules have changed."""
-        for batch in self.batches(table):
+        for batch in self.batches(table, where):
             for row in batch:
                 self.save(row)
 

@@ -27,7 +27,8 @@ def inputs(table: Table, column: TableColumn) -> dict[str, TableColumn]:
     """The columns that a formula names. It can use only older formulas, so none can loop."""
     named = {}
     for name in sorted(rule(column.formula or "").references):
-        found = table.by_name.get(name) or table.find(name)
+        renamed = (other for other in table.layout.columns if name in other.former)
+        found = table.by_name.get(name) or next(renamed, None) or table.find(name)
         if found is None and name == TODAY:
             continue
         named[name] = found or table.column(name)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sheaf.errors import Message, NotFoundError
 from sheaf.records.record import Fields, Source, Status
-from sheaf.records.schema import Column
+from sheaf.records.schema import Balance, Column
 from sheaf.records.value import Data, Kind, Value
 
 Likeness = Literal["duplicate", "clash", "similar"]
@@ -16,6 +16,12 @@ Likeness = Literal["duplicate", "clash", "similar"]
 COUNTED = (Status.DONE, Status.REVIEW)
 LISTED = (*COUNTED, Status.DUPLICATE)
 NO_ROW = (Status.SKIPPED, Status.FAILED)
+
+# The "@" keeps these apart from any field's name.
+FILE = Column("@file", Kind.TEXT, {"en": "File", "zh": "文件"})
+PART = Column("@part", Kind.TEXT, {"en": "Part", "zh": "文件内位置"})
+STATUS = Column("@status", Kind.TEXT, {"en": "Status", "zh": "状态"})
+NOTES = Column("@notes", Kind.TEXT, {"en": "Notes", "zh": "说明"})
 
 
 class TableColumn(Column, frozen=True, omit_defaults=True, kw_only=True):
@@ -29,6 +35,7 @@ class TableColumn(Column, frozen=True, omit_defaults=True, kw_only=True):
     removed: bool = False
     renamed: bool = False  # By a person, so a run leaves the titles alone.
     retyped: bool = False
+    former: tuple[str, ...] = ()  # Earlier headings, which a formula still uses.
 
 
 class Layout(Struct, frozen=True, omit_defaults=True):
@@ -37,6 +44,7 @@ class Layout(Struct, frozen=True, omit_defaults=True):
     same: tuple[str, ...] = ()
     links: dict[str, str] = {}
     template: str | None = None
+    balance: Balance | None = None
     exports: dict[str, dict[str, str | None]] = {}  # Saved choices: headings by column, in order.
 
 
@@ -116,6 +124,7 @@ class Detail(Struct, omit_defaults=True):
     spans: tuple[Span, ...] = ()
     flagged_items: bool = False
     announced: bool = False
+    approval_announced: bool = False
 
 
 class Row(Struct):
@@ -180,6 +189,11 @@ class Row(Struct):
 
 
 _EMPTY = Cell(Value(None, Kind.ANY))
+
+
+def identity_of(source: Source) -> str:
+    """By its first page, so a file that comes to be split keeps its row for the first part."""
+    return f"{source.file_id or source.file}:{source.pages[0] if source.pages else 1}"
 
 
 def widen(columns: dict[str, Column], fields: Fields) -> None:

@@ -33,7 +33,9 @@ def as_json(data: object) -> str:
 def select(connection: Connection, where: str, *values: Any) -> list[Row]:
     decode = msgspec.json.decode
     return [
-        Row(table, decode(data), _DETAIL.decode(detail) if detail else Detail(), *rest)
+        Row(
+            table, decode(data), _DETAIL.decode(detail) if detail else Detail(announced=True), *rest
+        )
         for table, data, detail, *rest in connection.execute(f"{_SELECT} WHERE {where}", values)
     ]
 

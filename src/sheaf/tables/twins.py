@@ -5,7 +5,6 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from decimal import Decimal
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -35,18 +34,22 @@ def digest(*parts: object) -> str:
     return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
 
 
+def exact(data: Data, kind: Kind) -> str:
+    """Equal for equal values, such as 1.5 and 1.50."""
+    text = text_of(data)
+    if kind is Kind.NUMBER and PLAIN_NUMBER.fullmatch(text) and "." in text:
+        return text.rstrip("0").removesuffix(".")
+    return text
+
+
 def canonical(data: Data, kind: Kind) -> str:
     """One spelling for what a PDF, its XML and its scan spell a little differently."""
     if isinstance(data, list):
         return "|".join(sorted(canonical(part, Kind.TEXT) for part in data))
-    text = text_of(data)
-    if kind is Kind.NUMBER and PLAIN_NUMBER.fullmatch(text):
-        return str(Decimal(text).as_integer_ratio())
-    text = unicodedata.normalize("NFKC", text).casefold()
+    text = unicodedata.normalize("NFKC", exact(data, kind)).casefold()
     # Punctuation tells "1-12" from "11-2", but not "Acme, Inc." from "Acme Inc".
-    return (_PUNCTUATION if kind is Kind.TEXT and not re.search(r"\d", text) else _SPACE).sub(
-        "", text
-    )
+    wordy = kind is Kind.TEXT and not re.search(r"\d", text)
+    return (_PUNCTUATION if wordy else _SPACE).sub("", text)
 
 
 def handle(table: Table, name: str, data: Data) -> str:

@@ -13,7 +13,7 @@ from sheaf.records.record import Fields, Record, Source, Status
 from sheaf.records.schema import Column, Schema
 from sheaf.records.value import Value
 from sheaf.tables import reading, rows, twins
-from sheaf.tables.change import Change
+from sheaf.tables.change import SOURCES, Change
 from sheaf.tables.entry import converted
 from sheaf.tables.model import (
     NO_ROW,
@@ -25,6 +25,7 @@ from sheaf.tables.model import (
     Table,
     TableColumn,
     Writer,
+    identity_of,
     widen,
 )
 
@@ -57,6 +58,19 @@ def write(
     ids = [writing.write(arrival) for arrival in arrivals]
     change.settle()
     return writing.outcomes([arrival.record for arrival in arrivals], ids)
+
+
+def fill(
+    change: Change, row: Row, fields: Fields, lines: Sequence[Fields] | None, writer: Writer
+) -> None:
+    table = change.table(row.table)
+    for name in fields.keys() & table.by_name.keys():
+        column = table.by_name[name]
+        row.put(column, replace(reread(row, column, fields[name]), writer=writer))
+    change.save(row)
+    if lines is not None and (found := change.catalog.items(table)):
+        known = rows.children(change.connection, [row.id])
+        _fill_items(change, change.table(found.id), row, known, lines, (), False)
 
 
 def reread(row: Row, column: TableColumn, value: Value, changed: bool = False) -> Cell:
@@ -100,6 +114,7 @@ class _Writing:
             same=schema.same if schema.key else old.same,
             links=old.links | schema.links,
             template=schema.template or old.template,
+            balance=schema.balance or old.balance,
         )
         catalog.arrange(self.table, layout)
         if (layout.key, layout.same, layout.links) != (old.key, old.same, old.links):
@@ -132,7 +147,7 @@ class _Writing:
 
     def _identity(self, arrival: Arrival) -> str:
         if source := arrival.record.source:
-            return f"{source.file_id or source.file}:{_pages(source)[0]}"
+            return identity_of(source)
         data = {name: value.data for name, value in arrival.record.fields.items()}
         origin = arrival.origin or twins.digest(sorted(data.items()))
         claim = (self.table.id, self.run, origin, arrival.step)
@@ -156,42 +171,30 @@ class _Writing:
         old, new, is_new = row.detail.source, record.source, not row.id
         changed = bool(old and new and (old.content, old.pages) != (new.content, new.pages))
         row.hidden = 0 if changed else row.hidden & Hidden.DELETED
-        if changed and record.verdict not in NO_ROW:
-            row.detail.ruling = Ruling()
-        _fill(self.table, row, record.fields, self.schema.columns, writer, changed)
+        unread = record.verdict in NO_ROW
+        if changed:
+            typed = unread and any(cell.value.edited for cell in row.detail.cells.values())
+            row.detail.ruling = row.detail.ruling if typed else Ruling()
+            row.detail.approval_announced = False
+        self.change.counters[row.table, SOURCES] += not is_new and old != new
         row.detail.source = new
         row.detail.verdict, row.detail.reason = record.verdict, record.reason
+        if unread and not changed and row.detail.ruling.status is Status.DONE:
+            self.change.save(row)  # A person made it count, and this record has nothing to add.
+            return
+        _fill(self.table, row, record.fields, self.schema.columns, writer, changed)
         self.change.save(row)
         if self.items is not None and (self.schema.items or record.items):
             known = [] if is_new else rows.children(self.connection, [row.id])
-            self._update_items(self.items, row, known, record, changed)
+            _fill_items(
+                self.change, self.items, row, known, record.items, self.schema.items, changed
+            )
         if new is not None:
             self._retire_other_parts(row, new)
 
-    def _update_items(
-        self, table: Table, parent: Row, known: list[Row], record: Record, changed: bool
-    ) -> None:
-        read = [item for item in known if item.identity is not None]
-        # With another count of lines, a corrected one may have shifted.
-        changed = changed or sum(item.digest is not None for item in read) != len(record.items)
-        writer = parent.detail.writer
-        for item, line in zip_longest(read, record.items):
-            if line is None and not (item.touched and not item.hidden):
-                self.change.erase([item])
-                continue
-            item = item or Row(table.id, [], Detail(), parent=parent.id, identity="item")
-            item.digest = None if line is None else "read"
-            item.hidden = 0 if changed else item.hidden
-            _fill(table, item, line or {}, self.schema.items, writer, changed)
-            self.change.save_item(parent, item)
-        for item in known:
-            if item.identity is None:
-                _fill(table, item, {}, self.schema.items, None, changed)
-                self.change.save_item(parent, item)
-
     def _retire_other_parts(self, row: Row, source: Source) -> None:
         """Those from the file's earlier content, or from another way of splitting it."""
-        first, last = _pages(source)
+        first, last = source.pages or (1, 1 << 30)
         others = self.connection.execute(
             "SELECT id FROM table_rows INDEXED BY table_rows_by_file WHERE file_id = ?"
             " AND table_id = ? AND id != ? AND NOT hidden & ? AND (content IS NOT ?"
@@ -229,6 +232,33 @@ class _Writing:
         return replace(stored, fields=record.fields | kept, items=items, source=record.source)
 
 
+def _fill_items(
+    change: Change,
+    table: Table,
+    parent: Row,
+    known: list[Row],
+    lines: Sequence[Fields],
+    expected: Sequence[Column],
+    changed: bool,
+) -> None:
+    """Lines are matched by place. A corrected line that is no longer read stays, flagged."""
+    read = [item for item in known if item.identity is not None]
+    shifted = changed or sum(item.digest is not None for item in read) != len(lines)
+    for item, line in zip_longest(read, lines):
+        if line is None and (item.hidden or not item.touched):
+            change.erase([item])
+            continue
+        item = item or Row(table.id, [], Detail(), parent=parent.id, identity="item")
+        item.digest = None if line is None else "read"
+        item.hidden = 0 if shifted else item.hidden
+        _fill(table, item, line or {}, expected, parent.detail.writer, shifted)
+        change.save_item(parent, item)
+    for item in known:
+        if item.identity is None:  # A person added it.
+            _fill(table, item, {}, expected, None, changed or (shifted and bool(lines)))
+            change.save_item(parent, item)
+
+
 def _fill(
     table: Table,
     row: Row,
@@ -254,7 +284,3 @@ def _is_passing_fault(record: Record, row: Row) -> bool:
         return False
     old, new = row.detail.source, record.source
     return old is None or new is None or new.content in ("", old.content)
-
-
-def _pages(source: Source) -> tuple[int, int]:
-    return source.pages or (1, 1 << 30)

@@ -93,3 +93,12 @@ CREATE TABLE table_events (
     run TEXT
 );
 CREATE INDEX table_events_by_table ON table_events (table_id);
+
+-- Files that entered or left the bin, until their rows and those rows' twins have followed.
+CREATE TABLE table_bin_moves (file_id INTEGER PRIMARY KEY, binned INTEGER NOT NULL);
+CREATE TRIGGER table_rows_follow_bin AFTER UPDATE OF binned ON files WHEN old.binned != new.binned
+BEGIN
+    REPLACE INTO table_bin_moves VALUES (new.id, new.binned);
+    UPDATE revisions SET revision = revision + 1 WHERE topic = 'tables' OR topic IN
+        (SELECT 'table:' || table_id FROM table_rows WHERE file_id = new.id);
+END;

@@ -8,20 +8,16 @@ from tempfile import SpooledTemporaryFile
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sheaf.errors import Language, Message
 from sheaf.records.record import Fields, Record, Status
-from sheaf.records.schema import Column, Schema
+from sheaf.records.schema import Balance, Column, Schema
 from sheaf.records.value import Data, Evidence, Kind, Value
+from sheaf.tables.balances import TITLE, balances
 from sheaf.tables.export.sheets import format_of, text_file, write_sheets
-from sheaf.tables.model import COUNTED, widen
+from sheaf.tables.model import COUNTED, FILE, NO_ROW, NOTES, PART, STATUS, widen
 from sheaf.tables.sheet import Entry, Flagged, Line, Merge, Sheet, distinct
-
-# The "@" keeps these apart from any field's name.
-FILE = Column("@file", Kind.TEXT, {"en": "File", "zh": "文件"})
-PART = Column("@part", Kind.TEXT, {"en": "Part", "zh": "文件内位置"})
-STATUS = Column("@status", Kind.TEXT, {"en": "Status", "zh": "状态"})
-NOTES = Column("@notes", Kind.TEXT, {"en": "Notes", "zh": "说明"})
 
 STATUS_WORDS = {
     Status.DONE: Message("status.done", "done", "完成"),
@@ -33,7 +29,7 @@ STATUS_WORDS = {
 ROWS = Message("sheet.rows", "Rows", "汇总")
 ITEMS = Message("sheet.items", "Line items", "明细")
 DUPLICATES = Message("sheet.duplicates", "Duplicates", "重复")
-NO_ROW = Message("sheet.no_row", "Files with no row", "未录入的文件")
+ASIDE = Message("sheet.no_row", "Files with no row", "未录入的文件")
 
 SPOOL_BYTES = 16 << 20
 _CHINESE_YESNO = {"yes": "是", "no": "否"}
@@ -52,6 +48,7 @@ class Report(Struct, frozen=True):
         None  # Row 0 is the first record.
     )
     flatten: bool = False
+    balance: Balance | None = None
 
 
 def export_records(
@@ -84,7 +81,7 @@ def export_records(
 
         framed = frame(list(columns.values()), files, parts, bool(statuses - {Status.DONE}))
         report = Report(framed, list(items.values()), select, frozenset(statuses), schema.key)
-        write_report(report, path, language)
+        write_report(replace(report, balance=schema.balance), path, language)
 
 
 def frame(columns: Sequence[Column], files: bool, parts: bool, doubts: bool) -> list[Column]:
@@ -102,13 +99,15 @@ def write_report(report: Report, path: Path, language: Language) -> None:
     if several:
         if report.item_columns:
             sheets.append(_items_sheet(report, language))
+        if report.balance:
+            sheets.append(_balances_sheet(report, report.balance, language))
         if Status.DUPLICATE in report.statuses:
             columns = [*report.columns, *[NOTES] * (NOTES not in report.columns)]
             name = DUPLICATES.text(language)
             sheets.append(_sheet(name, columns, report, [Status.DUPLICATE], language))
-        if aside := [s for s in (Status.SKIPPED, Status.FAILED) if s in report.statuses]:
+        if aside := [s for s in NO_ROW if s in report.statuses]:
             columns = [FILE, PART, STATUS, NOTES] if FILE in report.columns else [*report.columns]
-            sheets.append(_sheet(NO_ROW.text(language), columns, report, aside, language))
+            sheets.append(_sheet(ASIDE.text(language), columns, report, aside, language))
     write_sheets(sheets, path, language, flatten=report.flatten)
 
 
@@ -142,6 +141,14 @@ def _items_sheet(report: Report, language: Language) -> Sheet:
     return Sheet(ITEMS.text(language), lead + own, rows(), _headings(lead + own, language))
 
 
+def _balances_sheet(report: Report, rule: Balance, language: Language) -> Sheet:
+    found = balances(report.select(COUNTED), rule, [*report.columns, *report.item_columns])
+    columns = [*found.columns, NOTES]
+    rows = map(_liner(columns, language), map(Record, found.rows))
+    name = rule.title.get(language) or TITLE.text(language)
+    return Sheet(name, columns, rows, _headings(columns, language))
+
+
 def _headings(columns: Sequence[Column], language: Language) -> list[str]:
     """Where a field shares a heading with one of ours, the field keeps it."""
     order = sorted(range(len(columns)), key=lambda col: columns[col].name.startswith("@"))
@@ -153,8 +160,8 @@ def _liner(columns: Sequence[Column], language: Language) -> Callable[[Record], 
     names = [column.name for column in columns]
     titles = {column.name: column.title(language) for column in columns}
     ours: dict[str, Callable[[Record], Entry]] = {
-        FILE.name: lambda record: record.source and record.source.file,
-        PART.name: lambda record: record.source and record.source.part,
+        FILE.name: lambda record: record.source.file if record.source else None,
+        PART.name: lambda record: record.source.part if record.source else None,
         STATUS.name: lambda record: STATUS_WORDS[record.status].text(language),
         NOTES.name: lambda record: _notes(record, titles, language),
     }
@@ -212,7 +219,7 @@ def result_row(record: Record, names: Sequence[str], language: Language = "en") 
     row: dict[str, Data] = {"file": source.file if source else None}
     if source and source.part:
         row["part"] = source.part
-    read = source is not None and record.verdict not in (Status.SKIPPED, Status.FAILED)
+    read = source is not None and record.verdict not in NO_ROW
     return row | {
         "status": record.status.value,
         "reason": record.reason.text(language) if record.reason else None,

@@ -25,12 +25,16 @@ _STYLE = (
 )
 
 
+def guarded(text: str) -> str:
+    return "'" + text if FORMULA.match(text) else text
+
+
 def write_csv(sheet: Sheet, out: TextIO) -> None:
     out.write("\ufeff")  # Without it, Excel reads Chinese in the system's code page.
     writer = csv.writer(out)
     lines: Iterable[Line] = chain([sheet.headings] if sheet.headings else [], flattened(sheet))
     for line in lines:
-        writer.writerow(["'" + t if FORMULA.match(t) else t for t in map(text_of, line)])
+        writer.writerow([guarded(text_of(entry)) for entry in line])
 
 
 def write_jsonl(sheet: Sheet, out: TextIO) -> None:

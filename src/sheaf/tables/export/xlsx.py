@@ -168,7 +168,7 @@ class _Worksheet:
     ) -> Styled:
         reason = None
         if isinstance(entry, Flagged):
-            entry, reason = entry.data, entry.reason
+            reason, entry = entry.reason, entry.data
         if isinstance(entry, str | list | dict):
             units = text_of(entry).encode("utf-16-le", "replace")
             if len(units) > 2 * MAX_TEXT:

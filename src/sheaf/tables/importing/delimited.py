@@ -39,7 +39,7 @@ def read_delimited(text: str, name: str, stem: str) -> Grid:
                     )
                 return
             line += 1
-            yield [_unguarded(cell) if cell[:1] in "'=" else cell for cell in row]
+            yield [unguarded(cell) if cell[:1] in "'=" else cell for cell in row]
 
     return Grid(stem, rows, decimal="." if separator in ",，" else None, ragged=True)
 
@@ -49,7 +49,7 @@ def _reader(text: str, separator: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
 
 
-def _unguarded(cell: str) -> str:
+def unguarded(cell: str) -> str:
     if kept := _KEPT_AS_TEXT.fullmatch(cell):
         return kept[1]
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell

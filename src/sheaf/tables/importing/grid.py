@@ -37,6 +37,7 @@ def too_large(name: str) -> SheafError:
         "import.too_large",
         f"{name} is too large: the limits are {MAX_FILE_BYTES >> 20} MB, {MAX_COLUMNS:,} columns"
         f" and {MAX_CELLS:,} cells. Split it, or delete stray cells far from the table.",
-        f"{name} 过大：上限为 {MAX_FILE_BYTES >> 20} MB、{MAX_COLUMNS:,} 列、{MAX_CELLS:,} 个单元格。"
+        f"{name} 过大：上限为 {MAX_FILE_BYTES >> 20} MB、{MAX_COLUMNS:,} 列、"
+        f"{MAX_CELLS:,} 个单元格。"
         "请拆分文件，或删除远离表格的零散单元格。",
     )

@@ -11,10 +11,11 @@ from sheaf.records.record import Fields, Record, Status
 from sheaf.records.schema import Column, Schema
 from sheaf.records.value import Data, Kind, Value
 from sheaf.tables import entry
-from sheaf.tables.export.records import FILE, PART, STATUS, STATUS_WORDS
+from sheaf.tables.export.records import STATUS_WORDS
 from sheaf.tables.importing.jsonl import objects
 from sheaf.tables.importing.shaping import AMBIGUOUS, Options, Shaped
 from sheaf.tables.importing.sheets import JSON_SUFFIXES, load, read_sheets, tables_among, text_in
+from sheaf.tables.model import FILE, PART, STATUS
 from sheaf.tables.sheet import Entry, Flagged, Line, data_of, flattened, text_of
 
 

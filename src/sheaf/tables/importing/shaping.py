@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import TypeVar
 
@@ -183,19 +184,18 @@ class _Shaping:
         return self.options.dates or _sole(tally.orders or set[Order]().union(*dated))
 
     def _lines(self, cols: list[int], columns: list[Column]) -> Iterator[Line]:
-        clues = [
-            (col, column, self._mark(tally), self._order(tally))
-            if column.kind in (Kind.NUMBER, Kind.DATE)
-            else (col, column, None, None)
-            for col, column in zip(cols, columns, strict=True)
-            for tally in [self.tallies[col]]
-        ]
-        dropped = set(self.dropped)
+        readers = [self._reader(c, self.tallies[col]) for col, c in zip(cols, columns, strict=True)]
+        dropped, placed = set(self.dropped), list(zip(cols, readers, strict=True))
         for index, row in islice(enumerate(self.grid.rows()), self.header.end, None):
             if index not in dropped:
-                yield [self._cell(row[c], *clue) if c < len(row) else None for c, *clue in clues]
+                yield [read(row[col]) if col < len(row) else None for col, read in placed]
 
-    def _cell(self, raw: Raw, column: Column, mark: Mark | None, order: Order | None) -> Entry:
+    def _reader(self, column: Column, tally: kinds.Tally) -> Callable[[Raw], Entry]:
+        mark = self._mark(tally) if column.kind is Kind.NUMBER else None
+        order = self._order(tally) if column.kind is Kind.DATE else None
+        return partial(self._cell, column, mark, order)
+
+    def _cell(self, column: Column, mark: Mark | None, order: Order | None, raw: Raw) -> Entry:
         if self.options.verbatim:
             return kinds.plain(raw)
         if self.tidy and isinstance(raw, str):

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
 from functools import partial
@@ -70,10 +71,9 @@ def read_workbook(data: bytes, name: str) -> list[Grid]:
 def _grid(package: "_Package", name: str, quirks: Quirks, sheet: "CalamineSheet") -> Grid:
     from python_calamine import MergedCellsNotSupported
 
-    try:
+    ranges = []
+    with suppress(MergedCellsNotSupported):
         ranges = sheet.merged_cell_ranges
-    except MergedCellsNotSupported:
-        ranges = []
     merges = [
         Merge(top, left, end - top + 1, right - left + 1) for (top, left), (end, right) in ranges
     ]
@@ -160,9 +160,9 @@ class _Package:
             for letters, row, attributes, unsaved in cells:
                 if unsaved and b't="str"' not in attributes:
                     found[int(row) - 1, _column(letters)] = 0
-                elif self.padding and (style := re.search(rb' s="[0-9]+"', attributes)):
-                    if width := self.padding.get(style[0]):
-                        found[int(row) - 1, _column(letters)] = width
+                for style, width in self.padding.items():
+                    if style in attributes:
+                        found.setdefault((int(row) - 1, _column(letters)), width)
         if last_row * max(map(_column, columns)) > MAX_CELLS:
             raise too_large(self.name)
         return found
