@@ -147,7 +147,7 @@ def _entries(rows: list[Row], columns: Columns, floors: Sequence[Edge], box: Box
     starts = body.starts(ruled)
     bands = [0, *(index for index, rule in enumerate(ruled) if rule)]
     if len(bands) > 2:
-        crowded = [(a, b) for a, b in pairwise([*bands, len(rows)]) if body.valued(a, b) > 1]
+        crowded = [(a, b) for a, b in pairwise([*bands, len(rows)]) if body.count_rows(a, b) > 1]
         if 3 * len(crowded) < len(bands) and (body.figures or len(bands) > 3):
             # Rules part the rows, so whatever lies between two of them is one row.
             starts = sorted({*bands, *(s for s in starts for a, b in crowded if a < s < b)})

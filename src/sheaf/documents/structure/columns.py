@@ -11,6 +11,7 @@ from sheaf.documents.structure.phrases import Phrase, Row, cut, typewriter_pitch
 from sheaf.documents.structure.tolerances import Tolerances
 
 FIGURE_SHARE = 0.6  # Of a column's cells, for it to be a column of figures.
+OVERRUN = 0.6  # Rows that cross a gap, for each that keeps to it, to close the gap.
 EXACTLY = 0.12  # Ems. Words line up with columns by chance, but seldom this well.
 WIDE_SPACE = 0.42  # Ems. More than a space, in all but typewriter faces.
 
@@ -24,6 +25,7 @@ class Columns:
         self.stops: list[float] = []
         self.members: list[list[Phrase]] = []
         self._rows: list[set[int]] = []
+        self._spanning: list[Phrase] = []
         self._count = len(rows)
         numbered = [(p, index) for index, row in enumerate(rows) for p in row]
         numbered.sort(key=lambda pair: pair[0].x1 - pair[0].x0)
@@ -61,6 +63,7 @@ class Columns:
             return
         if end - first > 1:
             if not all(self._same(index) for index in range(first, end - 1)):
+                self._spanning.append(phrase)
                 return
             for _ in range(first, end - 1):
                 self._merge(first)
@@ -75,6 +78,14 @@ class Columns:
         """Neighbours that never share a row are one column, aligned in two ways."""
         return self._rows[index].isdisjoint(self._rows[index + 1])
 
+    def _overrun(self, index: int) -> bool:
+        """A gap between words that many rows run across is no gutter."""
+        stop, start = self.stops[index], self.starts[index + 1]
+        crossing = sum(phrase.x0 < stop and start < phrase.x1 for phrase in self._spanning)
+        if crossing < 2 or (self.of_figures(index + 1) and self.of_figures(index)):
+            return False
+        return crossing >= OVERRUN * len(self._rows[index] & self._rows[index + 1])
+
     def _merge(self, index: int) -> None:
         del self.starts[index + 1], self.stops[index]
         self.members[index] += self.members.pop(index + 1)
@@ -82,7 +93,7 @@ class Columns:
 
     def settle(self) -> None:
         """Merge what only looked like two columns, across the narrowest gutter first."""
-        while same := [index for index in range(len(self) - 1) if self._same(index)]:
+        while same := [i for i in range(len(self) - 1) if self._same(i) or self._overrun(i)]:
             self._merge(min(same, key=lambda i: self.starts[i + 1] - self.stops[i]))
 
     def gutters(self) -> list[float]:
@@ -117,7 +128,9 @@ class Columns:
                 parted += self._pieces(phrase, first, end, tolerances, eager)
             else:
                 parted.append(phrase)
-        return parted
+        # In a row that is mostly blank, such as a total's, nothing is crowded.
+        total = 3 * len(parted) < 2 * len(self) and row[-1].figure
+        return row if total else parted
 
     def _pieces(
         self, phrase: Phrase, first: int, end: int, tolerances: Tolerances, eager: bool

@@ -76,9 +76,9 @@ class Body:
             return before.x1 - before.x0 > max(self.widths[col] - after.size, 7 * after.size)
         return cues.runs_on(before.text, after.text if col in self.capitalised else "A")
 
-    def valued(self, start: int, stop: int) -> int:
-        """How many of these lines have figures."""
-        return sum(self.anchors[start:stop]) if self.figures else 0
+    def count_rows(self, start: int, stop: int) -> int:
+        """How many rows these lines surely hold. Words anchor a row less surely than figures."""
+        return sum(self.anchors[start:stop]) - 2 * (not self.figures)
 
     def spaced(self) -> list[int]:
         """The lines that start a row, if rows are padded: set further apart than wrapped lines."""
@@ -131,7 +131,7 @@ class Body:
             return 0
         size = next(iter(line.values())).size
         if step < size:
-            return 5
+            return 4.2
         if step > max(WRAP_STEP * size, TIGHT * usual) or (usual and step > LOOSE * usual):
             remark = self.figures and not self.anchors[index] and self.stub < min(line)
             return 0.5 if remark and min(line) not in self.figures else 0
@@ -140,6 +140,12 @@ class Body:
             return 0
         if self._is_subheading(index):
             return 0
+        if (
+            not self.anchors[index]
+            and any(self._runs_on(before[c], line[c], c) for c in shared)
+            and self._may_run_on(index)
+        ):
+            return 4.5
         if step < TIGHT * usual:
             return 4
         if any(before[col].bold != line[col].bold for col in shared) and self.stub in shared:
@@ -166,8 +172,9 @@ class Body:
             return True
         after = self.lines[index + 1].get(self.stub) if index + 1 < len(self.lines) else None
         inset = phrase.x0 + phrase.size / 3
-        centred = abs(phrase.x - before.x) < phrase.size / 3
-        return after is not None and min(before.x0, after.x0) > inset and not centred
+        if after is None or min(before.x0, after.x0) <= inset:
+            return False
+        return max(abs(phrase.x - before.x), abs(phrase.x - after.x)) > phrase.size / 3
 
     def _may_run_on(self, index: int) -> bool:
         """Under a subheading that ends in a colon, rows may well start in lower case."""

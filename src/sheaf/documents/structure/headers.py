@@ -46,7 +46,7 @@ def header_depth(rows: Sequence[Row], floors: Sequence[Edge]) -> int:
     if 0 < bold < limit and 2 * max(map(len, rows[:bold])) > widest:
         depth = bold
     elif not data or (depth > 1 and sum(in_stub(r) and len(r) > 1 for r in rows[:depth]) > 1):
-        return 1
+        return next((index + 1 for index in range(min(depth, 3)) if in_stub(rows[index])), 1)
     # Subheadings, and the first lines of the first row, lie between the header and the figures.
     while depth > 1 and len(rows[depth - 1]) == 1 and (in_stub(rows[depth - 1]) or depth != bold):
         depth -= 1

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from sheaf.documents.structure import charts, cues
 from sheaf.documents.structure.columns import Columns
-from sheaf.documents.structure.draft import Draft, Slot, is_entry
+from sheaf.documents.structure.draft import Draft, Slot, is_entry, is_value
 from sheaf.documents.structure.edges import Edge, between, ruled_across
 from sheaf.documents.structure.phrases import Phrase, Row, box_of, flat
 from sheaf.records.value import Box
@@ -25,6 +25,7 @@ def page_gutter(rows: Sequence[Row], found: range, floors: Sequence[Edge]) -> fl
     reach = RULE_REACH * phrases[0].size
     rules = between(floors, box.top - reach, box.bottom + reach)
     columns = Columns(rows[found.start : found.stop])
+    columns.settle()
     gutters = columns.gutters()
     for index, x in enumerate(gutters):
         left, right = columns.stops[index], columns.starts[index + 1]
@@ -96,7 +97,8 @@ def is_table(
     valued = [stack for stack in full[1:] if _mostly([is_entry(p) for p in stack])]
     rules = _rules(draft, floors)
     headings = [slot for slot in draft.slots if slot.row < draft.header_rows and slot.phrases]
-    headed = len(headings) >= max(2, len(full) - 1)
+    corner = any(slot.col == 0 and is_value(slot.phrases[0]) for slot in headings)
+    headed = len(headings) >= max(2, len(full) - 1) and not corner
     near = [caption for caption in captions if _announces(caption, draft.box)]
     announced = any(cues.TABLE_CAPTION.match(caption.text) for caption in near)
     pictured = any(cues.FIGURE_CAPTION.match(caption.text) for caption in near)

@@ -36,7 +36,9 @@ def stopped_walls(draft: Draft, tolerances: Tolerances) -> Iterator[Edge]:
         tabular = (
             len(rows) > 1 or all(map(is_entry, rows[0][1:])) or len(rows[0]) > len(clear) / 2 > 1
         )
-        if between_all or (tabular and len(clear) >= SHARED_WALLS * len(inner)):
+        if between_all or (
+            tabular and len(clear) >= (SHARED_WALLS if len(rows) == 1 else 1) * len(inner)
+        ):
             yield from (Edge(x, draft.ys[slot.row], draft.ys[slot.row_end]) for x in clear)
 
 

@@ -120,7 +120,7 @@ def _are_columns(left: Sequence[Phrase], right: Sequence[Phrase]) -> bool:
     )
     last = {round(phrase.y): phrase for phrase in sorted(left, key=lambda phrase: phrase.x0)}
     labels = sum(p.text[-1] in ":：" or bool(cues.MARKER.fullmatch(p.text)) for p in last.values())
-    if 2 * labels >= len(last):
+    if 2 * labels >= len(last) or 3 * sum(phrase.figure for phrase in fewer) > 2 * len(fewer):
         return False
     if paired < PAIRED * len(fewer):
         return len(fewer) > 2 or not paired

@@ -23,6 +23,7 @@ TOUCHING = 0.08  # Ems. Words this close are parts of one, such as a raised foot
 WIDE_TOUCHING = 0.22  # Ems. Justified Chinese spreads its characters this far.
 TYPEWRITER_GAP = 1.5  # Character widths, in a face whose space is as wide as a letter.
 SENTENCE_GAP = 1.4  # Ems. Two stretched spaces after a full stop.
+INK_GAP = 0.25  # Ems. The box of a recognised word hugs its ink, which widens the gaps.
 SIGN_GAP = 7.0  # Ems. Accountants set the currency sign at the cell's left edge.
 BULLET_GAP = 3.0  # Ems. A tab.
 SCRIPT_SIZE = 0.8  # Of the text that a raised or lowered mark belongs to.
@@ -247,6 +248,9 @@ def _belong_together(left: Phrase, right: Phrase, tolerances: Tolerances) -> boo
     gap = (right.x0 - left.x1) / max(left.size, right.size)
     if gap < tolerances.word_gap:
         return gap > -1  # Further back, it is printed over the other, as a stamp is.
+    rough = right.words[0].confidence < 1 and left.text.isascii() and right.text.isascii()
+    if rough and gap < tolerances.word_gap + INK_GAP and not (left.figure and right.figure):
+        return True
     if len(left.text) == 1:
         if cues.CURRENCY.match(left.text):
             return gap < SIGN_GAP and right.figure and not cues.CURRENCY.match(right.text)
@@ -260,7 +264,7 @@ def _belong_together(left: Phrase, right: Phrase, tolerances: Tolerances) -> boo
         return True
     if left.figure and gap < 1 and cues.SUFFIX.fullmatch(right.text):
         return True
-    if left.text[-1] in ".,;?" and len(left.words) > 2 and not right.figure:
+    if left.text[-1] in (".,;?" if len(left.words) > 2 else ",") and not right.figure:
         return True
     before, after = left.words[-1], right.words[0]
     pitch = typewriter_pitch(before, after)

@@ -17,6 +17,7 @@ from sheaf.documents.structure.tolerances import Tolerances
 LONGEST_CELL = 14  # Lines in a row that may pass with nothing beside them.
 MOST_CROSSINGS = 3  # Lines in a row that may run across the columns. Prose counts double.
 TWIN_CELLS = 4
+HEADING_SIZE = 1.17  # Times the size of the table's text. Its own subheadings are smaller.
 HEADER_LINES = 9
 WRAP_GAP = 0.55  # Ems of blank paper between the lines of a cell.
 HEADER_GAP = 1.1  # Ems of blank paper within a header that no rule caps.
@@ -64,12 +65,21 @@ class Region:
         self.first = self.last = seed
         self.columns = Columns([rows[seed]])
         self.valued = is_data(rows[seed])
+        self.size = max(phrase.size for phrase in rows[seed])
 
     def grow(self, free: range) -> None:
         self.last = self._extend(range(self.last + 1, free.stop), -1)
         self.first = self._extend(range(self.first - 1, free.start - 1, -1), 1)
         self._climb(free.start)
         self._trail(free.stop)
+
+    def _is_aside(self, row: Row) -> bool:
+        """A caption, a note, or the heading of a section of the page."""
+        first = row[0]
+        measured = first.words[0].confidence == 1.0
+        if len(row) == 1 and first.size > self.size * (HEADING_SIZE if measured else 1.5):
+            return True
+        return len(row) < 3 and bool(cues.CAPTION.match(first.text) or cues.NOTE.match(first.text))
 
     def _gap(self, index: int) -> float:
         """Ems of blank paper under the row."""
@@ -92,7 +102,7 @@ class Region:
             row = self.columns.parted(self.rows[index], self.tolerances)
             upper = min(index, index + back)
             gap = self._gap(upper)
-            if _is_aside(row) or abs(index - reached) > LONGEST_CELL:
+            if self._is_aside(row) or abs(index - reached) > LONGEST_CELL:
                 break
             if self.valued and self._heads(row) and (back > 0 or gap > HEADER_GAP):
                 break
@@ -166,7 +176,7 @@ class Region:
         headed = (ruled == [False, True, False] and alone) or not is_data(self.rows[first])
         for index in range(self.first - 1, max(limit, self.first - HEADER_LINES) - 1, -1):
             row, gap = self.rows[index], self._gap(index)
-            if _is_aside(row) or gap > self.tolerances.table_gap:
+            if self._is_aside(row) or gap > self.tolerances.table_gap:
                 return
             if 2 * sum(bool(cues.LABEL.match(p.text)) for p in row) >= max(len(row), 2):
                 return
@@ -209,7 +219,7 @@ class Region:
         for index in range(self.last + 1, stop):
             row, above, gap = self.rows[index], self.rows[index - 1], self._gap(index - 1)
             first = self.columns.span(row[0])[0]
-            if index - 1 == closing or _is_aside(row) or first >= len(self.columns):
+            if index - 1 == closing or self._is_aside(row) or first >= len(self.columns):
                 return
             worded = first > 0 and not self.columns.of_figures(first)
             if not (worded and index <= closing and gap < self.tolerances.table_gap):
@@ -228,8 +238,3 @@ class Region:
     def _spacing(self) -> float:
         gaps = sorted(self._gap(index) for index in range(self.first, self.last))
         return gaps[len(gaps) * 2 // 3] - 0.15 if gaps else 0.0
-
-
-def _is_aside(row: Row) -> bool:
-    text = row[0].text
-    return len(row) < 3 and bool(cues.CAPTION.match(text) or cues.NOTE.match(text))
