@@ -34,7 +34,7 @@ Shape = Literal[
     "amount", "number", "percent", "identifier", "company", "person", "party", "place", "address",
     "phone", "email", "tax_id", "account", "currency", "text",
 ]  # fmt: skip
-Trait = Literal["letterhead", "addressee", "title", "first", "last", "largest"]
+Trait = Literal["letterhead", "addressee", "signature", "title", "first", "last", "largest"]
 
 _KINDS: dict[Type, Kind] = {
     "string": Kind.TEXT,

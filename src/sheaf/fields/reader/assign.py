@@ -61,7 +61,7 @@ class Assignment:
         del self.chosen[pair[1]]
         floor = self._floor(self.wanted[pair[1]])
         others = (r for r in ranks[pair[1]][:12] if r.score >= floor and self._is_free(pair[1], r))
-        if second := next(others, None):
+        if (second := next(others, None)) and (second.score >= ACCEPTED or wish.label > 0.5):
             self.chosen[pair[1]] = second
         if self._worth(pair, self.chosen) <= self._worth(pair, before):
             self.chosen = before
@@ -73,7 +73,8 @@ class Assignment:
 
     def _floor(self, wanted: Wanted) -> float:
         expected = wanted.field.required or not wanted.spelt_out
-        return BY_ELIMINATION if expected and not wanted.field.helper else ACCEPTED
+        shapeless = wanted.sorts == ("text",) and not wanted.field.required
+        return BY_ELIMINATION if expected and not (wanted.field.helper or shapeless) else ACCEPTED
 
     def _is_free(self, name: str, ranked: Ranked) -> bool:
         others = self.chosen.items()

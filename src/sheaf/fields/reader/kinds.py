@@ -50,6 +50,7 @@ def other_kind(
     is_data = all(page.kind == "flow" for page in document.pages) and sum(
         '":' in line for line in lines
     ) > DATA_LINES * len(lines)
+    markup = document.format in ("markdown", "md")
     scanned = any(page.kind == "scan" for page in document.pages)
     if not is_data:
         money = sum(
@@ -59,7 +60,12 @@ def other_kind(
         priced = any(f.required and f.shape == "amount" for f in template.fields) and money >= 2
         if (
             items
-            or (priced and (named or scanned))
+            or (
+                priced
+                and (
+                    named or scanned or (any(own.search(line) for line in lines[:25]) and not markup)
+                )
+            )
             or (scanned and (len(lines) < FEW_WORDS or named))
         ):
             return None

@@ -27,7 +27,7 @@ _LEGAL_FORMS = re.compile(
     re.IGNORECASE,
 )
 _OWN_WORDS = re.compile(r"(?: ?[^\W\d][\w'&.-]*){0,3} ?")
-_PLACE = re.compile(r"(?: ?\([A-Z][\w ]{0,12}\)| [A-ZÄÖÜ][^\W\d]*\.?){0,4}\.?")
+_PLACE = re.compile(r"(?: ?\([A-Z][\w ]{0,12}\)| [A-ZÄÖÜ][^\W\d]*\.?| bhd| ltd){0,4}\.?")
 
 _NO_NAME = re.compile(
     r"[壹贰叁肆伍陆柒捌玖拾佰仟][元圆万]|\d[.,]\d\d|\d{4}|[#=<>]|\b[a-z]{3,}[.!?]$|(?: [a-z]+){4}|[，。]"

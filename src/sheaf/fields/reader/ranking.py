@@ -7,13 +7,14 @@ from itertools import islice
 
 from sheaf.fields.reader import words
 from sheaf.fields.reader.candidates import Candidate, with_block
+from sheaf.fields.reader.labels import is_role
 from sheaf.fields.reader.mentions import mentions
 from sheaf.fields.reader.names import A_COMPANY, company_likeness, name_likeness
 from sheaf.fields.reader.parts import width
-from sheaf.fields.reader.ties import PAIR, is_role
+from sheaf.fields.reader.ties import PAIR
 from sheaf.fields.reader.traits import Traits
 from sheaf.fields.reader.wanted import SAME_WORDS, Wanted, wordings
-from sheaf.fields.vocabulary.matcher import is_label
+from sheaf.fields.vocabulary.matcher import find_labels, is_label
 from sheaf.records.identifiers import check_iban, check_tax_id, find_phones
 
 # A score is the label's worth, from -1 to 1, plus these.
@@ -109,6 +110,14 @@ def label_worth(c: Candidate, wanted: Wanted, traits: Traits) -> float:
             best = max(best, score * strength * (SILENCED if silenced else 1))
         elif strength >= 0.8 and score < DENIES:
             worst = min(worst, score * strength)
+    if any(way == "row" for _, way, _ in ties.all) and any(
+        way == "pair" and wanted.score(label) < DENIES for label, way, _ in ties.all
+    ):
+        best *= SILENCED  # The right row, but another column.
+    if not ties.own and any(
+        w == "sentence" and wanted.score(x) < DENIES for x, w, _ in ties.all[:2]
+    ):
+        best *= SILENCED  # The nearest words say otherwise.
     if c.side and wanted.side:
         return max(best, 0.25) + RIGHT_SIDE if c.side == wanted.side else best - RIGHT_SIDE
     if best < SAME_WORDS and (c.sort != "text" or ties.own):
@@ -126,12 +135,9 @@ def label_worth(c: Candidate, wanted: Wanted, traits: Traits) -> float:
     if own < 0 or worst < 0:
         return best + min(own, worst)
     if silenced:
-        other = wanted.field.concepts or is_label(ties.own)
-        return best + (
-            ABOUT_SOMETHING_ELSE
-            if (other and c.sort != "name") or is_label(ties.own)
-            else UNKNOWN_LABEL
-        )
+        if is_label(ties.own) or (wanted.field.concepts and c.sort in ("code", "text")):
+            return best + ABOUT_SOMETHING_ELSE
+        return best + (0 if wanted.field.concepts or find_labels(ties.own) else UNKNOWN_LABEL)
     return best
 
 
@@ -181,7 +187,7 @@ def shape_fit(c: Candidate, shape: str) -> float | None:
         return _spelt_code_fit(c)
     if shape == "address":
         return 0.25 if words.ADDRESS.search(c.data) else 0.0
-    return -0.1 * (not words.LETTER.search(c.data)) - 0.1 * (width(c.data) > 150)
+    return -0.25 * (not words.LETTER.search(c.data)) - 0.1 * (width(c.data) > 150)
 
 
 def _number_fit(c: Candidate, shape: str) -> float | None:
@@ -224,9 +230,7 @@ def _spelt_code_fit(c: Candidate) -> float | None:
     if (
         not c.ties.own
         or len(text) > 24
-        or (" " not in text
-        and text.isascii()
-        and words.DIGIT.search(text))
+        or (" " not in text and text.isascii() and words.DIGIT.search(text))
     ):
         return None
     if not words.DIGIT.search(text):

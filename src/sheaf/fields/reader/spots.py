@@ -135,7 +135,7 @@ def spots_of(page: Page) -> list[Spot]:
         height = max(box.bottom - box.top, 1.0)
         run = (Run(index, 0, 0, len(line.text)),)
         spot = Spot(page, line.text, run, *box, height, word.size, word.bold, cells.get(index))
-        if height > 1.8 * (box.x1 - box.x0) and len(line.text) > 1 and HAN.match(line.text):
+        if height > 1.8 * (box.x1 - box.x0) and len(line.text) > (1 if HAN.match(line.text) else 2):
             spot.upright, spot.height = True, box.x1 - box.x0
         spots.append(spot)
     if any(len(spot.text) == 1 and HAN.match(spot.text) for spot in spots):
@@ -242,7 +242,7 @@ def join_broken(spots: list[Spot]) -> list[Spot]:
 def _one_thing(left: Spot, right: Spot) -> bool:
     if left.text[-1] in ":：" or not (LETTER.search(left.text) and LETTER.search(right.text)):
         return False
-    if any(
+    if left.page.kind != "scan" and any(
         r.x0 == r.x1 and left.x1 - 1 < r.x0 < right.x0 + 1 and r.top < left.middle < r.bottom
         for r in left.page.rules
     ):

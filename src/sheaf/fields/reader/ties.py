@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from sheaf.fields.reader import words
+from sheaf.fields.reader.labels import is_filler, is_role, label_in, mended, suits, tidy
 from sheaf.fields.reader.parts import LONGEST_LABEL, parts_of, width
 from sheaf.fields.reader.sheet import Sheet, open_label
 from sheaf.fields.reader.spots import Spot
-from sheaf.fields.vocabulary.matcher import concepts_of, is_label
-from sheaf.records.currencies import CURRENCY
+from sheaf.fields.vocabulary.matcher import is_label
 
 if TYPE_CHECKING:
     from sheaf.fields.reader.candidates import Candidate
@@ -28,13 +27,6 @@ AFTER = 0.62
 BELOW = 0.55
 FAR = 14  # Line heights; beyond this, text on the same row is probably in another column.
 
-_FIGURES = ("amount", "number", "percent", "identifier", "tax_id", "account", "phone")
-_UNFIT = {
-    "name": ("date", *_FIGURES),
-    "date": ("amount", "percent", "tax_id", "account", "phone", "party", "company", "address"),
-}
-_FILLER = re.compile(rf"[\W_]*(?:{CURRENCY}|[\d.,]+ ?%)?[\W_]*")
-_NOISE = re.compile(r"[@(（]? ?(?:\d[\d.,]*|\d\d?:\d\d) ?%?[)）]?")
 _ALIAS = re.compile(
     r" ?[,，]? ?[(（](?:the |hereinafter |以下简称|下称|简称)?[:： ]?([^()（）]{1,24})[)）]"
 )
@@ -62,28 +54,6 @@ class Headings(NamedTuple):
     plain: str = ""  # Any other heading over its block.
 
 
-@lru_cache(maxsize=8192)
-def _tidy(label: str) -> str:
-    """Without the figures that vary from one document to the next; empty if no words are left."""
-    if _FILLER.fullmatch(label):
-        return ""
-    label = " ".join(_NOISE.sub(" ", label).split()).strip(" _:：,，;=*-–—/|")
-    return label if words.LETTER.search(label) or label in ("#", "№") else ""
-
-
-@lru_cache(maxsize=8192)
-def is_role(label: str) -> bool:
-    named = any(concept.shape in ("party", "company") for concept in concepts_of(label))
-    return named and not words.JUST_A_NAME.fullmatch(label)
-
-
-@lru_cache(maxsize=8192)
-def _suits(label: str, sort: str) -> bool:
-    """False if the label is known, and a value of this sort cannot be what it announces."""
-    concepts, unfit = concepts_of(label), _UNFIT.get(sort, ())
-    return not concepts or any(concept.shape not in unfit for concept in concepts)
-
-
 def ties_of(c: "Candidate") -> Ties:
     ties, own = _inline(c)
     anchor = None
@@ -101,18 +71,21 @@ def ties_of(c: "Candidate") -> Ties:
         own = parts[-1] if parts else _row_heading(c.sheet, anchor or c.spot)
         ties.insert(0, Tie(own, "left", BESIDE))
     ties += _after(c)
+    if c.spot.page.kind == "scan":
+        ties, own = [tie._replace(label=mended(tie.label)) for tie in ties], mended(own)
     return Ties(tuple(tie for tie in ties if tie.label), own, anchor)
 
 
 def _inline(c: "Candidate") -> tuple[list[Tie], str]:
-    text, label = c.spot.text, _tidy(c.part.label)
+    text, label = c.spot.text, tidy(c.part.label)
     between = text[c.gap : c.start]
-    lead = "#" if between.strip() in ("#", "№") and not label else _tidy(between)
+    lead = "#" if between.strip() in ("#", "№") and not label else tidy(between)
     first = c.gap == c.part.start
     if c.side == "end" or (not lead and not first):
         # The second value takes the words that lead up to the first.
-        opening = _tidy(re.split(r"\d", text[c.part.start : c.start], maxsplit=1)[0])
-        strength = BESIDE if c.side else FURTHER
+        opening = tidy(re.split(r"\d", text[c.part.start : c.start], maxsplit=1)[0])
+        alike = c.sort == "code" and not is_filler(text[c.part.start : c.gap])
+        strength = BESIDE if c.side else FURTHER - 0.3 * alike
         found = _shared_label(c, label, "before") if label else []
         found += [Tie(label, "before", strength)] if label else []
         return found + [t._replace(strength=t.strength * strength) for t in _windows(opening)], ""
@@ -130,7 +103,7 @@ def _inline(c: "Candidate") -> tuple[list[Tie], str]:
             Tie(label, "before", FURTHER + (0 if own else 0.15 * first)),
         ]
     elif not first and (
-        opening := _tidy(re.split(r"\S*\d", text[c.part.start : c.gap], maxsplit=1)[0])
+        opening := tidy(re.split(r"\S*\d", text[c.part.start : c.gap], maxsplit=1)[0])
     ):
         if width(opening) <= LONGEST_LABEL:
             ties.append(Tie(f"{opening} {ties[0].label}", "pair", PAIR))
@@ -183,33 +156,14 @@ def _further(c: "Candidate", outer: list[Tie], lead: str) -> list[Tie]:
 
 def _as_label(spot: Spot | None) -> str:
     """The spot's words, if they could be a label whose value stands elsewhere."""
-    return "" if spot is None else _label_in(spot.text)
-
-
-@lru_cache(maxsize=8192)
-def _label_in(text: str) -> str:
-    last = parts_of(text)[-1]
-    if last.label:
-        return (
-            _tidy(last.label)
-            if last.is_open or (not _tidy(text[last.start :]) and "%" in text)
-            else ""
-        )
-    value = text[last.start : last.end]
-    if words.DIGIT.search(value) and words.ADDRESS.search(value):
-        return ""
-    if width(value) > 1.5 * LONGEST_LABEL or (
-        re.search(r"\d{3}|\d[.,]\d\d(?! ?%)", value) and "%" not in value
-    ):
-        return ""
-    return _tidy(value)
+    return "" if spot is None else label_in(spot.text)
 
 
 def _left_of(sheet: Sheet, spot: Spot) -> Spot | None:
     """Past a currency, a colon or a rate that stands alone."""
     left = sheet.left(spot)
     for _ in range(3):
-        if left is None or left.text in ("#", "№") or not _FILLER.fullmatch(left.text):
+        if left is None or not is_filler(left.text):
             break
         left = sheet.left(left)
     return left
@@ -221,7 +175,7 @@ def _row_heading(sheet: Sheet, spot: Spot) -> str:
     for _ in range(8):
         if left is None or (left := _left_of(sheet, left)) is None:
             break
-        if (label := _as_label(left) or _tidy(parts_of(left.text)[0].label)) and not re.search(
+        if (label := _as_label(left) or tidy(parts_of(left.text)[0].label)) and not re.search(
             r"[元圆圓].{0,5}[整正角分]$", label
         ):
             if not words.IN_FIGURES.fullmatch(label):
@@ -234,19 +188,21 @@ def _around(c: "Candidate") -> tuple[list[Tie], str, Spot | None]:
     ties, own, anchor = [], "", None
     left, upper = _left_of(sheet, spot), sheet.above(spot)
     beside, over = _as_label(left), _as_label(upper)
-    beside, over = (label if _suits(label, c.sort) else "" for label in (beside, over))
+    beside, over = (label if suits(label, c.sort) else "" for label in (beside, over))
     firm_over = bool(over and open_label(upper))
     if left is not None and beside:
         strength = BESIDE * _left_odds(c, left, firm_over)
         ties.append(Tie(beside, "left", strength))
-        if strength > 0.8 and (open_label(left) or is_label(beside)):
+        if strength > 0.8 and (
+            open_label(left) or is_label(beside) or (c.amount and c.whole and width(beside) > 3)
+        ):
             own, anchor = beside, left
         elif width(beside) > 30:
             ties += [t._replace(strength=t.strength * strength) for t in _windows(beside)]
         if (wrap := _label_start(sheet, left)) is not None:
             ties.append(Tie(f"{wrap} {beside}", "pair", strength))
     if upper is not None and over:
-        strength = ABOVE * _above_odds(c, upper)
+        strength = ABOVE * _above_odds(c, upper) * (FURTHER if _heads_a_list(c) else 1)
         ties.append(Tie(over, "above", strength))
         if not own and firm_over and strength > 0.8:
             own, anchor = over, upper
@@ -301,9 +257,23 @@ def _above_odds(c: "Candidate", upper: Spot) -> float:
     sheet, spot = c.sheet, c.spot
     gap = (spot.top - upper.bottom) / max(spot.height, upper.height)
     odds = 1.0 if gap < 1.6 or (upper.cell and spot.cell and gap < 3) else 0.75 if gap < 3 else 0.5
-    if _has_value_beside(sheet, upper):
+    if _has_value_beside(sheet, upper) or (
+        _in_label_column(sheet, spot) and _in_label_column(sheet, upper)
+    ):
         odds *= 0.45
     return odds
+
+
+def _in_label_column(sheet: Sheet, spot: Spot) -> bool:
+    """The third cell of a row of a form that goes label, value, label, value."""
+    value = sheet.left(spot) if spot.cell else None
+    return value is not None and not open_label(value) and bool(open_label(sheet.left(value)))
+
+
+def _heads_a_list(c: "Candidate") -> bool:
+    """Another figure follows it in its column, so the heading is not its alone."""
+    lower = next(c.sheet.downwards(c.spot), None) if c.amount else None
+    return lower is not None and not words.LETTER.search(lower.text) and c.whole
 
 
 def _has_value_beside(sheet: Sheet, label: Spot) -> bool:
@@ -315,7 +285,7 @@ def _has_value_beside(sheet: Sheet, label: Spot) -> bool:
         return bool(open_label(lower)) and bool(words.DIGIT.search(right.text))
     if words.DIGIT.search(right.text):
         return bool(open_label(sheet.below(label))) or right.x0 - label.x1 < 6 * label.height
-    if not _suits(_as_label(label), "name"):
+    if not suits(_as_label(label), "name"):
         return False
     return parts_of(label.text)[-1].colon or not right.styled_like(label)
 
@@ -330,10 +300,14 @@ def _crossed(c: "Candidate", beside: str, over: str) -> Iterator[Tie]:
         return
     column = over
     if not column:
-        uppers = (_as_label(s) for s in sheet.upwards(spot, 2.5) if not words.DIGIT.search(s.text))
-        column = next(uppers, "") or _as_label(sheet.column_heading(spot))
+        uppers = (s for s in sheet.upwards(spot, 2.5) if not words.DIGIT.search(s.text))
+        head = next(uppers, None)
+        narrow = head is not None and width(head.text) < LONGEST_LABEL / 2
+        column = (_as_label(head) if narrow else "") or _as_label(sheet.column_heading(spot))
         if column and not beside:
-            yield Tie(column, "column", FURTHER - 0.1)
+            yield Tie(
+                column, "column", FURTHER - 0.2 * (_heads_a_list(c) or bool(row)) + 0.1 * spot.bold
+            )
     if row and column:
         yield Tie(f"{row} {column}", "pair", PAIR)
 
@@ -343,11 +317,11 @@ def _after(c: "Candidate") -> Iterator[Tie]:
     if not rest:
         return
     if alias := _ALIAS.match(rest):
-        yield Tie(_tidy(alias[1].strip("“”\"'")), "after", ALIAS if c.sort == "name" else FURTHER)
+        yield Tie(tidy(alias[1].strip("“”\"'")), "after", ALIAS if c.sort == "name" else FURTHER)
     elif c.sort != "text":
         clause = re.split(r"[\d，。；;(（]|[,.] ", rest, maxsplit=1)[0]
         yield Tie(
-            _tidy(" ".join(clause.split()[:4])[: 8 if words.HAN.search(clause) else 40]),
+            tidy(" ".join(clause.split()[:4])[: 8 if words.HAN.search(clause) else 40]),
             "after",
             AFTER,
         )

@@ -27,6 +27,7 @@ OWN_DOMAIN = 0.3
 CONTACT_BELOW = 0.15
 ADDRESS_BELOW = 0.15
 BRAND = 0.15
+TILL_ROLL = 28  # Line heights across. Such a narrow page is not posted to anyone.
 
 _DOMAIN = re.compile(r"(?:@|www\.|://)(?:www\.)?([a-z0-9-]{3,})\.", re.IGNORECASE)
 
@@ -44,6 +45,8 @@ class Traits:
             return self._senders.get(c, 0.0)
         if trait == "addressee":
             return self._addressee(c) if c in self._senders else 0.0
+        if trait == "signature":
+            return float(any(words.CLOSING.search(s.text) for s in c.sheet.upwards(c.spot, 4)))
         if trait == "title":
             return self._by_title(c)
         if trait == "largest":
@@ -97,7 +100,7 @@ class Traits:
                     and c.start
                     and c.end < len(title.text) - 3
                 )
-                return 0.0 if aside else 1.0 if c.gap == c.part.start or c.sort == "date" else 0.4
+                return 0.0 if aside else 1.0 if c.gap == c.part.start or c.sort == "date" else 0.1
             if title.page is not c.spot.page or c.start - c.part.start > 12:
                 continue
             if c.spot is c.sheet.right(title) or c.spot is c.sheet.below(title):
@@ -147,8 +150,7 @@ class Traits:
         return not (
             len(text.split()) > 7
             or width(text) < 4
-            or (c.spot.legibility(c.start, c.end) < 0.3
-            and width(text) < 10)
+            or (c.spot.legibility(c.start, c.end) < 0.3 and width(text) < 10)
             or len(words.DIGIT.findall(text)) > 3
             or self._own_titles.search(text)
             or words.COURTESY.search(text)
@@ -185,13 +187,18 @@ class Traits:
         score += ADDRESS_BELOW * any(map(words.ADDRESS.search, block[:4]))
         return score - 0.3 * any(map(words.ATTENTION.match, block[:1]))
 
+    @cached_property
+    def _is_till_roll(self) -> bool:
+        across = max(spot.x1 for spot in self._front) - min(spot.x0 for spot in self._front)
+        return across < TILL_ROLL * median(spot.height for spot in self._front)
+
     def _addressee(self, c: Candidate) -> float:
         spot = c.spot
         if words.SALUTATION.match(spot.text) or (
             spot.text[-1] in "：:" and c.end >= len(spot.text) - 1
         ):
             return 0.7 if company_likeness(c.data) >= 0.7 else 0.3
-        if spot.top > 0.5 * spot.page.height or not c.whole:
+        if spot.top > 0.5 * spot.page.height or not c.whole or self._is_till_roll:
             return 0.0
         block = [lower.text for lower in c.sheet.downwards(spot)][:5]
         if not any(map(words.ADDRESS.search, block)):
@@ -200,8 +207,7 @@ class Traits:
         for upper in c.sheet.upwards(spot, 1.1):
             returns = (
                 len(parts_of(upper.text)) > 1
-                or (words.ADDRESS.search(upper.text)
-                and company_likeness(upper.text) >= A_COMPANY)
+                or (words.ADDRESS.search(upper.text) and company_likeness(upper.text) >= A_COMPANY)
                 or upper.size < 0.9 * spot.size
                 or upper.text.count(",") > 1
             )

@@ -2,19 +2,25 @@
 
 import re
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from sheaf.fields.reader import words
 from sheaf.fields.reader.candidates import Side, Sort
 from sheaf.fields.template import Field, Trait
-from sheaf.fields.vocabulary.matcher import concepts_of, meaning_of
+from sheaf.fields.vocabulary.keys import words_of
+from sheaf.fields.vocabulary.matcher import concepts_of, is_label, meaning_of
 from sheaf.fields.vocabulary.meaning import OTHER_CONCEPT, Meaning
 from sheaf.fields.vocabulary.meaning import WEAK as WEAK_WORDING
 from sheaf.records.value import Kind
 
 WEAK = 0.55  # What one of a field's `weak_labels` is worth.
 SAME_WORDS = 0.85  # From here up, the matcher means "this very wording".
-NOISE = 0.58  # A looser likeness means nothing for a field whose wordings are all known...
-OTHER_THING = 0.2  # ...or this, for one that has only a name and a description.
+# A looser likeness than these is noise: for a field whose wordings are all known, for a party
+# (any words may stand near a name), and for a field that has only a name and a description.
+LOOSE, LOOSE_NAME, LOOSE_INFERRED = 0.42, 0.58, 0.2
+OWN_WORDS = 0.3
+HOLDS_NAME = 0.9  # A label that is the field's name with more words around it.
+LAST_RESORT = 0.22
 COMPOUND = 8  # Letters.
 REMEMBERED_LABELS = 20_000
 
@@ -33,6 +39,10 @@ _SORTS: dict[str, tuple[Sort, ...]] = {
     "phone": ("phone", "code"),
 }
 _NUMERIC = ("amount", "number", "percent")
+_PERSON = re.compile(
+    r"(?i)^(?:the |name of the |full name of the )?(?:person|employee|clerk|individual)\b|姓名|的人$|人员$"
+)
+_COMPANY = re.compile(r"(?i)company|business|organi[sz]ation|单位|公司|企业")
 _ISSUER = re.compile(r"(?i)issu(?:ed|er|ing)|letterhead|sent (?:by|it|this)|出具|开具|签发|抬头")
 
 
@@ -42,21 +52,36 @@ class Wanted:
         self.name = field.name
         # A field that names its concepts or labels has said all; the rest are worked out.
         self.spelt_out = bool(field.concepts or field.labels)
-        self.meaning = meaning_of(
-            "" if field.concepts else field.name,
-            "" if field.concepts else field.desc,
-            labels=(*field.labels, *(() if field.concepts else field.title.values()), *extra),
-            concepts=field.concepts,
-            avoid=field.avoid,
-        )
+        self.meaning = self._meaning((*field.labels, *extra))
         self.shape = self._shape()
         self.sorts = _SORTS.get(self.shape, ("text",))
         self.pattern = re.compile(field.pattern) if field.pattern else None
         self._weak = wordings(field.weak_labels) if field.weak_labels else None
+        self._noise = LOOSE_NAME if self.sorts == ("name",) else LOOSE
+        self._noise = self._noise if field.concepts else LOOSE_INFERRED
         self._scores: dict[str, float] = {}
+
+    def _meaning(self, labels: tuple[str, ...]) -> Meaning:
+        field = self.field
+        if field.concepts:
+            return meaning_of("", labels=labels, concepts=field.concepts, avoid=field.avoid)
+        labels += tuple(field.title.values())
+        meaning = meaning_of(field.name, field.desc, labels=labels, avoid=field.avoid)
+        people = [concept.id for concept in meaning.concepts if concept.shape == "person"]
+        if (
+            self._is_a_person and people
+        ):  # "Buyer" is a company in one office and a clerk in another.
+            return meaning_of(field.name, labels=labels, concepts=people, avoid=field.avoid)
+        return meaning
+
+    @property
+    def _is_a_person(self) -> bool:
+        return bool(_PERSON.search(self.field.desc)) and not _COMPANY.search(self.field.desc)
 
     def _shape(self) -> str:
         kind, shape = self.field.kind, self.field.shape or self.meaning.shape
+        if not self.field.shape and shape in (None, "party") and self._is_a_person:
+            shape = "person"
         if kind is Kind.DATE:
             return "date"
         if kind is Kind.NUMBER:
@@ -88,26 +113,46 @@ class Wanted:
         if self.shape in ("company", "party"):
             issues = "seller" in concepts or _ISSUER.search(self.field.desc)
             return {"letterhead": 0.5 if issues else 0.25, "addressee": 0.1 if issues else 0.35}
+        if self.shape == "person":
+            return {"signature": 0.2}
         if self.shape == "identifier":
             return {"title": 0.35}
         if self.shape == "date":
             return {"title": 0.15}
-        return {"largest": 0.1} if "total_amount" in concepts else {}
+        return {"largest": 0.15} if "total_amount" in concepts else {}
 
     def score(self, label: str) -> float:
         """From -1 (a known near-miss) to 1 (its own wording)."""
         score = self._scores.get(label)
         if score is None:
             score = self.meaning.score(label)
-            if 0 < score < (NOISE if self.field.concepts else OTHER_THING) or self._is_other(
-                label, score
-            ):
+            if 0 < score < self._noise or self._is_other(label, score):
                 score = 0.0
             if self._weak and score < 0.99 and self._weak.score(label) > 0.99:
                 score = WEAK
+            elif not self.field.concepts:
+                score = self._with_own_words(label, score)
             if len(self._scores) < REMEMBERED_LABELS:
                 self._scores[label] = score
         return score
+
+    @cached_property
+    def _own_pieces(self) -> tuple[set[str], set[str]]:
+        return _pieces(self.name), _pieces(f"{self.name} {self.field.desc}")
+
+    def _with_own_words(self, label: str, score: float) -> float:
+        """Of two labels with one meaning, the one in the user's own words is the one meant."""
+        (name, all_words), pieces = self._own_pieces, _pieces(label)
+        if not pieces or score >= 1:
+            return score
+        if score < 0:
+            # "Total net value" is no total with tax, but where nothing else is, it is the total.
+            return LAST_RESORT if self.shape == "amount" and "total" in name & pieces else score
+        if name and name <= pieces and not is_label(label):
+            score = max(score, HOLDS_NAME * (len(name) / len(pieces)) ** 0.15)
+        if score < 0.3:
+            return score
+        return score * (1 - OWN_WORDS / 3) + OWN_WORDS * len(pieces & all_words) / len(pieces)
 
     def _is_other(self, label: str, score: float) -> bool:
         """The label resembles the field, but is a known wording of something else."""
@@ -117,6 +162,15 @@ class Wanted:
             return True
         mine = self.meaning.concepts
         return bool(self.field.concepts) and score != WEAK_WORDING and set(theirs).isdisjoint(mine)
+
+
+def _pieces(text: str) -> set[str]:
+    """Words, and pairs of Chinese characters."""
+    pieces: set[str] = set()
+    for word in words_of(text):
+        chinese = len(word) > 1 and words.HAN.match(word)
+        pieces.update(map("".join, pairwise(word)) if chinese else (word.removesuffix("s"),))
+    return pieces
 
 
 def wordings(labels: tuple[str, ...]) -> Meaning:

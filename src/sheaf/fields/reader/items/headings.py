@@ -65,7 +65,7 @@ def _wordy(row: list[Spot]) -> bool:
         if _FIGURES.search(spot.text) or width(spot.text) > 1.6 * LONGEST_LABEL:
             return False
         first = parts_of(spot.text)[0]
-        if first.colon and not first.is_open and "(" not in spot.text and "（" not in spot.text:
+        if first.colon and not first.is_open and spot.text[-1] not in ")）":
             return False
     return True
 
@@ -108,10 +108,8 @@ def _split(spot: Spot) -> list[Spot]:
 @lru_cache(maxsize=4096)
 def _labels_in(text: str) -> tuple[tuple[int, int], ...]:
     chinese = bool(words.HAN.search(text))
-    if (
-        ("/" in text.replace("U/", "")
-        and not chinese)
-        or (chinese and re.search("[A-Za-z]{3}", text))
+    if ("/" in text.replace("U/", "") and not chinese) or (
+        chinese and re.search("[A-Za-z]{3}", text)
     ):
         return ()
     tokens = [m.span() for m in re.finditer(r"\S" if chinese else r"\S+", text)]

@@ -205,13 +205,12 @@ def _may_be(column: Column, wanted: Wanted) -> bool:
 
 
 def _looks_like(wanted: Wanted, texts: list[str]) -> bool:
-    if (
-        not all(texts)
-        or (texts[0].strip("0.") == "1"
+    if not all(texts) or (
+        texts[0].strip("0.") == "1"
         and all(
             t.strip(".").isdigit() and int(t.strip(".")) in (i + 1, 10 * i + 10)
             for i, t in enumerate(texts)
-        ))
+        )
     ):
         return False
     if wanted.field.kind is Kind.NUMBER:

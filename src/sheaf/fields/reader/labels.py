@@ -1,0 +1,100 @@
+"""A page's words as a label: without what varies between documents, and with OCR's slips mended."""
+
+import re
+from functools import cache, lru_cache
+
+from sheaf.fields.reader import words
+from sheaf.fields.reader.parts import LONGEST_LABEL, parts_of, width
+from sheaf.fields.vocabulary.concepts import vocabulary
+from sheaf.fields.vocabulary.matcher import concepts_of, is_label
+from sheaf.fields.vocabulary.terms import lexicon
+from sheaf.records.currencies import CURRENCY
+
+_FIGURES = ("amount", "number", "percent", "identifier", "tax_id", "account", "phone")
+_UNFIT = {
+    "name": ("date", *_FIGURES),
+    "date": ("amount", "percent", "tax_id", "account", "phone", "party", "company", "address"),
+}
+_FILLER = re.compile(rf"[\W_]*(?:{CURRENCY}|[\d.,]+ ?%)?[\W_]*")
+_FIGURE = re.compile(r"[@(（]? ?(?:\d\d?:\d\d|\d[\d.,]*) ?%?[)）]?")
+_MONEY = re.compile(rf"(?:\bin |\ben |[(/] ?)?(?![元圆圓]|人民币)(?:{CURRENCY})(?: ?\))?")
+_DIGIT_IN_WORD = re.compile(r"(?<=[A-Za-z][a-z])[01]{1,2}(?![\d.,%])|(?<=[A-Z])[01](?=[A-Za-z]{2})")
+_LOOK_ALIKES = str.maketrans("01", "ol")
+_WORD = re.compile(r"[A-Za-z]{4,}")
+_VALUE = re.compile(r"\d{3}|\d[.,]\d\d(?! ?%)")
+
+
+def is_filler(text: str) -> bool:
+    """A currency, a rate or punctuation that stands between a label and its value."""
+    return text not in ("#", "№") and bool(_FILLER.fullmatch(text))
+
+
+@lru_cache(maxsize=8192)
+def tidy(label: str) -> str:
+    """Empty if no words are left."""
+    if is_filler(label):
+        return ""
+    if words.DIGIT.search(label):
+        label = _FIGURE.sub(" ", _DIGIT_IN_WORD.sub(lambda m: m[0].translate(_LOOK_ALIKES), label))
+    label = " ".join(_MONEY.sub(" ", label).split()).strip(" _:：,，;=*-–—/|")
+    return label if words.LETTER.search(label) or label in ("#", "№") else ""
+
+
+@lru_cache(maxsize=8192)
+def label_in(text: str) -> str:
+    """The words of a spot, if they could be a label whose value stands elsewhere."""
+    last = parts_of(text)[-1]
+    value = text[last.start : last.end]
+    if last.label:
+        return tidy(last.label) if last.is_open or (is_filler(value) and value) else ""
+    if width(value) > 1.5 * LONGEST_LABEL:
+        return ""
+    if words.DIGIT.search(value) and "%" not in value:
+        if _VALUE.search(value) or words.ADDRESS.search(value):
+            return ""
+    return tidy(value)
+
+
+@lru_cache(maxsize=8192)
+def is_role(label: str) -> bool:
+    """It names a party: "Bill to", "销售方"."""
+    named = any(concept.shape in ("party", "company") for concept in concepts_of(label))
+    return named and not words.JUST_A_NAME.fullmatch(label)
+
+
+@lru_cache(maxsize=8192)
+def suits(label: str, sort: str) -> bool:
+    """False if the label is known, and a value of this sort cannot be what it announces."""
+    concepts, unfit = concepts_of(label), _UNFIT.get(sort, ())
+    return not concepts or any(concept.shape not in unfit for concept in concepts)
+
+
+@lru_cache(maxsize=8192)
+def mended(label: str) -> str:
+    """With each unknown word that is one letter off a known one put right."""
+    if len(label) > LONGEST_LABEL or is_label(label):
+        return label
+    return _WORD.sub(lambda word: _nearest(word[0].lower()) or word[0], label)
+
+
+@lru_cache(maxsize=8192)
+def _nearest(word: str) -> str | None:
+    from rapidfuzz import process
+    from rapidfuzz.distance import Hamming
+
+    known = _known_words().get(len(word), ())
+    found = process.extractOne(word, known, scorer=Hamming.distance, score_cutoff=1)
+    return found[0] if found and found[1] and word not in lexicon().terms else None
+
+
+@cache
+def _known_words() -> dict[int, list[str]]:
+    """By length, the commonest first."""
+    counts: dict[str, int] = {}
+    for concept in vocabulary().concepts.values():
+        for word in _WORD.findall(" ".join((*concept.wordings, *concept.weak)).lower()):
+            counts[word] = counts.get(word, 0) + 1
+    by_length: dict[int, list[str]] = {}
+    for word in sorted(counts, key=lambda word: -counts[word]):
+        by_length.setdefault(len(word), []).append(word)
+    return by_length
