@@ -57,12 +57,14 @@ def aligned_tables(
         if x is not None and depth < DEEPEST_SPLIT:
             return _side_by_side(rows, found, x, taken, tables, drawing, tolerances, depth + 1)
         draft = rows_to_draft(part, drawing, tolerances)
-        if draft is not None and lookalikes.is_table(
-            draft, drawing.floors, drawing.figures, drawing.captions
-        ):
+        if draft is not None and _is_table(draft, drawing):
             tables.append(draft)
             taken.update(found)
     return tables, flat(row for index, row in enumerate(rows) if index not in taken)
+
+
+def _is_table(draft: Draft, drawing: Drawing) -> bool:
+    return lookalikes.Candidate(draft, drawing.floors, drawing.captions).is_table(drawing.figures)
 
 
 def _one_table(rows: list[Row], found: range, seed: int) -> range:

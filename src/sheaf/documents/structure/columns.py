@@ -91,9 +91,14 @@ class Columns:
         self.members[index] += self.members.pop(index + 1)
         self._rows[index] |= self._rows.pop(index + 1)
 
-    def settle(self) -> None:
-        """Merge what only looked like two columns, across the narrowest gutter first."""
-        while same := [i for i in range(len(self) - 1) if self._same(i) or self._overrun(i)]:
+    def settle(self, *, level: bool = True) -> None:
+        """Merge what only looked like two columns, across the narrowest gutter first.
+
+        Unless all text is known to be `level`, sharing no row proves nothing.
+        """
+        while same := [
+            i for i in range(len(self) - 1) if (level and self._same(i)) or self._overrun(i)
+        ]:
             self._merge(min(same, key=lambda i: self.starts[i + 1] - self.stops[i]))
 
     def gutters(self) -> list[float]:

@@ -1,6 +1,6 @@
 """Text that lines up without being a table: columns of prose, lists, contents, forms, charts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from sheaf.documents.structure import charts, cues
@@ -25,7 +25,7 @@ def page_gutter(rows: Sequence[Row], found: range, floors: Sequence[Edge]) -> fl
     reach = RULE_REACH * phrases[0].size
     rules = between(floors, box.top - reach, box.bottom + reach)
     columns = Columns(rows[found.start : found.stop])
-    columns.settle()
+    columns.settle(level=False)
     gutters = columns.gutters()
     for index, x in enumerate(gutters):
         left, right = columns.stops[index], columns.starts[index + 1]
@@ -78,51 +78,76 @@ def _is_prose(lines: Sequence[Phrase]) -> bool:
     return run_on >= max(2, PROSE_SHARE * len(lines)) and full >= 0.6 * len(lines)
 
 
-def is_table(
-    draft: Draft, floors: Sequence[Edge], figures: Sequence[Box], captions: Sequence[Phrase]
-) -> bool:
-    bands = draft.bands()[draft.header_rows :]
-    body = [band for band in bands if sum(1 for slot in band if slot.phrases) > 1]
-    if not body or draft.box.bottom - draft.box.top < 1.9 * draft.phrases()[0].size:
-        return False
-    stacks: list[list[Phrase]] = [[] for _ in draft.xs[1:]]
-    for band in body:
-        for slot in band:
-            stacks[slot.col] += slot.phrases[:1]
-    full = [stack for stack in stacks if 2 * len(stack) >= len(body)]
-    if len(full) < 2 or charts.are_labels(draft, stacks, figures):
-        return False
-    if _is_ragged(draft, body):
-        return False
-    valued = [stack for stack in full[1:] if _mostly([is_entry(p) for p in stack])]
-    rules = _rules(draft, floors)
-    headings = [slot for slot in draft.slots if slot.row < draft.header_rows and slot.phrases]
-    corner = any(slot.col == 0 and is_value(slot.phrases[0]) for slot in headings)
-    headed = len(headings) >= max(2, len(full) - 1) and not corner
-    near = [caption for caption in captions if _announces(caption, draft.box)]
-    announced = any(cues.TABLE_CAPTION.match(caption.text) for caption in near)
-    pictured = any(cues.FIGURE_CAPTION.match(caption.text) for caption in near)
-    if pictured and not announced and not (headed and rules > 1):
-        return False
-    # A caption proves as much as ruling does.
-    rules += announced * (1 + (len(body) > 2))
-    if sum(map(len, stacks)) < (DENSE if headed else DENSE_UNHEADED) * len(body) * len(
-        stacks
-    ) and not (headed and rules > 1):
-        return False
-    if _is_form(full, valued, headings, rules):
-        return False
-    if not (headed and rules > 1) and (_is_list(full) or _is_contents(full, headed)):
-        return False
-    if headed and rules > 1:
-        return len(body) > 1 or (len(full) > 2 and not headings[0].phrases[0].figure)
-    if len(full) == 2:
-        return len(body) >= (3 if headed or announced else 5) and bool(valued or (headed and rules))
-    if valued:
-        return len(body) > 2 or (headed and len(body) + len(valued) > 2)
-    short = not any(_mostly([p.long for p in stack]) for stack in full[:-1])
-    bold = all(slot.phrases[0].bold for slot in headings)
-    return headed and short and len(body) >= (2 if bold or rules else 5)
+class Candidate:
+    """What speaks for and against some aligned text being a table."""
+
+    def __init__(self, draft: Draft, floors: Sequence[Edge], captions: Sequence[Phrase]) -> None:
+        self.draft = draft
+        bands = draft.bands()[draft.header_rows :]
+        self.body = [band for band in bands if sum(1 for slot in band if slot.phrases) > 1]
+        self.stacks: list[list[Phrase]] = [[] for _ in draft.xs[1:]]
+        for band in self.body:
+            for slot in band:
+                self.stacks[slot.col] += slot.phrases[:1]
+        self.full = [stack for stack in self.stacks if stack and 2 * len(stack) >= len(self.body)]
+        self.valued = [stack for stack in self.full[1:] if _mostly(map(is_entry, stack))]
+        head = [slot for slot in draft.slots if slot.row < draft.header_rows and slot.phrases]
+        self.headings = [slot.phrases[0] for slot in head]
+        corner = any(slot.col == 0 and is_value(slot.phrases[0]) for slot in head)
+        self.headed = len(head) >= max(2, len(self.full) - 1) and not corner
+        near = [caption.text for caption in captions if _announces(caption, draft.box)]
+        self.announced = any(map(cues.TABLE_CAPTION.match, near))
+        self.pictured = any(map(cues.FIGURE_CAPTION.match, near)) and not self.announced
+        self.rules = _rules(draft, floors)
+        # Under a header, rules or a caption show that a table was meant.
+        self.meant = self.headed and self.rules + self.announced * (1 + (len(self.body) > 2)) > 1
+
+    def is_table(self, figures: Sequence[Box]) -> bool:
+        draft, rows, columns = self.draft, len(self.body), len(self.full)
+        if columns < 2 or draft.box.bottom - draft.box.top < 1.9 * self.full[0][0].size:
+            return False
+        if charts.are_labels(draft, self.stacks, figures) or self._is_form():
+            return False
+        if not (self.headed and self.rules > 2) and _is_ragged(draft, self.body):
+            return False
+        if self.meant:
+            return rows > 1 or (columns > 2 and not self.headings[0].figure)
+        if self.pictured or self._is_sparse() or _is_list(self.full) or self._is_contents():
+            return False
+        marked = self.headed and (self.rules > 0 or self.announced)
+        if columns == 2:
+            return rows >= (3 if self.headed or self.announced else 5) and bool(
+                self.valued or marked
+            )
+        if self.valued:
+            return rows > 2 or (self.headed and rows + len(self.valued) > 2)
+        wordy = any(_mostly(phrase.long for phrase in stack) for stack in self.full[:-1])
+        bold = all(heading.bold for heading in self.headings)
+        return self.headed and not wordy and rows >= (2 if bold or marked else 5)
+
+    def _is_sparse(self) -> bool:
+        least = DENSE if self.headed else DENSE_UNHEADED
+        return sum(map(len, self.stacks)) < least * len(self.body) * len(self.stacks)
+
+    def _is_form(self) -> bool:
+        """Labels and their values, perhaps beside an address."""
+        full, valued, headings = self.full, self.valued, self.headings
+        if any(_mostly(cues.LABEL.match(phrase.text) for phrase in stack) for stack in full):
+            named = len(headings) >= len(full) - (len(full) > 2)
+            named = named and not any(cues.LABEL.match(heading.text) for heading in headings)
+            return not (named and (self.meant or len(valued) > 1))
+        if len(valued) != 1 or len(headings) >= len(full):
+            return False
+        return 3 * sum(bool(cues.DATE_OR_CODE.fullmatch(p.text)) for p in valued[0]) > len(
+            valued[0]
+        )
+
+    def _is_contents(self) -> bool:
+        *titles, last = self.full
+        pages = [int(p.text) for p in last if p.text.isdecimal() and len(p.text) < 4]
+        if len(titles) > 2 or len(pages) < 0.8 * len(last) or pages != sorted(pages):
+            return False
+        return not _mostly(p.figure for p in titles[-1]) and (len(pages) > 4 or not self.headed)
 
 
 def _announces(caption: Phrase, box: Box) -> bool:
@@ -150,21 +175,9 @@ def _is_ragged(draft: Draft, body: Sequence[list[Slot]]) -> bool:
     )
 
 
-def _is_form(
-    stacks: Sequence[list[Phrase]], valued: Sequence[list[Phrase]], headings: list[Slot], rules: int
-) -> bool:
-    """Labels and their values, perhaps beside an address."""
-    named = len(headings) >= len(stacks) - (len(stacks) > 2)
-    named = named and not any(cues.LABEL.match(slot.phrases[0].text) for slot in headings)
-    if any(_mostly([bool(cues.LABEL.match(p.text)) for p in stack]) for stack in stacks):
-        return not (named and (rules > 1 or len(valued) > 1))
-    if len(valued) != 1 or len(headings) >= len(stacks):
-        return False
-    return 3 * sum(bool(cues.DATE_OR_CODE.fullmatch(p.text)) for p in valued[0]) > len(valued[0])
-
-
-def _mostly(truths: Sequence[bool]) -> bool:
-    return 5 * sum(truths) >= 3 * len(truths)
+def _mostly(truths: Iterable[object]) -> bool:
+    counted = list(map(bool, truths))
+    return 5 * sum(counted) >= 3 * len(counted)
 
 
 def _rules(draft: Draft, floors: Sequence[Edge]) -> int:
@@ -187,10 +200,3 @@ def _is_list(stacks: Sequence[list[Phrase]]) -> bool:
         for stack in stacks
     ]
     return marked.count(False) < 2
-
-
-def _is_contents(stacks: Sequence[list[Phrase]], headed: bool) -> bool:
-    pages = [int(p.text) for p in stacks[-1] if p.text.isdecimal() and len(p.text) < 4]
-    if len(stacks) > 3 or len(pages) < 0.8 * len(stacks[-1]) or pages != sorted(pages):
-        return False
-    return not _mostly([p.figure for p in stacks[-2]]) and (len(pages) > 4 or not headed)

@@ -14,7 +14,7 @@ from sheaf.documents.structure.tolerances import Tolerances
 STRAYS = 0.1  # Share of a cell's lines that may cross a missing wall, as subheadings do.
 MOST_OF = 0.5  # Share of a table's height. A band this tall is its body rather than one row.
 BLANK_LINE = 1.5  # Steps between wrapped lines.
-WIDE_GUTTER = 1.5  # Ems. Columns of words are further apart than stretched words.
+WIDE_GUTTER = 1.1  # Ems. Columns of words are further apart than stretched words.
 SHARED_WALLS = 0.75  # Share of the table's walls that a row without any must respect.
 
 
@@ -146,7 +146,8 @@ def hidden_floors(draft: Draft, tolerances: Tolerances) -> Iterator[Edge]:
         if _holds_rows(body, slots, heads=heads, alone=alone):
             starts = body.starts()[1:]
         else:
-            starts = [] if heads else _fresh_starts(body, len(slots))
+            room = draft.xs[slots[0].col_end] - draft.xs[slots[0].col]
+            starts = [] if heads else _fresh_starts(body, len(slots)) or _listed(body, room)
         for start in starts:
             y = (body.ys[start - 1] + body.ys[start]) / 2
             yield from (
@@ -198,6 +199,32 @@ def _fresh_starts(body: Body, width: int) -> list[int]:
         p.long or cues.LIST_ITEM.match(p.text) or cues.is_wide(p.text[0]) for p in labels
     )
     return labelled if plain and len(full) > 1 else []
+
+
+def _listed(body: Body, room: float) -> list[int]:
+    """Labels too short to have wrapped, each with its own entry beside it."""
+    places = [index for index, line in enumerate(body.lines) if body.stub in line]
+    labels = [body.lines[index][body.stub] for index in places]
+    spread = places[-1] >= len(places)
+    if (
+        len(places) < (3 if spread else 5)
+        or any(len(body.lines[index]) < 2 for index in places)
+        or places[0]
+    ):
+        return []
+    if any(
+        cues.LIST_ITEM.match(p.text) or cues.LABEL.match(p.text)
+        for line in body.lines
+        for p in line.values()
+    ):
+        return []
+    for above, below in pairwise(labels):
+        word = below.words[0]
+        needed = word.size if cues.is_wide(word.text[0]) else word.x1 - word.x0
+        full = above.x1 - above.x0 + needed + 1.5 * word.size > room
+        if full and (" " in above.text or not above.text.isascii() or above.text[-1] in "-/"):
+            return []
+    return places[1:]
 
 
 def _is_wrapped(draft: Draft, slot: Slot) -> bool:

@@ -104,7 +104,9 @@ class Region:
             gap = self._gap(upper)
             if self._is_aside(row) or abs(index - reached) > LONGEST_CELL:
                 break
-            if self.valued and self._heads(row) and (back > 0 or gap > HEADER_GAP):
+            apart = back > 0 or gap > HEADER_GAP or strained or crossings > 0
+            apart = apart or (index > reached + 1 and self._ruled(upper, index))
+            if self.valued and apart and self._heads(row):
                 break
             if gap > self.tolerances.table_gap and not self.framed:
                 ruled = self._ruled(upper, upper + 1)
@@ -182,6 +184,8 @@ class Region:
                 return
             in_stub = len(self.columns) > 1 and row[0].x0 < self.columns.stops[0]
             if in_stub and self._crosses(row[0]) and (headed or row[0].long) and len(row) < 3:
+                return
+            if not headed and gap > HEADER_GAP and 1 < len(row) < len(self.columns) / 2:
                 return
             if headed and not self._in_header(index, gap, in_stub):
                 return
