@@ -60,11 +60,25 @@ class Tables:
         run: str,
         step: str,
         items: Sequence[Fields] | None = None,
+        *,
+        only_doubted: bool = False,
     ) -> None:
-        """A new reading of some of a row's cells. People's edits stay."""
+        """A new reading of some of a row's cells. People's edits stay.
+
+        With `only_doubted`, it replaces only flagged cells, and those that a layout now reads.
+        """
         with self.changing(run) as change:
             for row in rows.by_ids(change.connection, [row_id]):
-                writing.fill(change, row, fields, items, Writer(run, step))
+                table = change.table(row.table)
+                doubted = {column.name for column in row.flagged(table)}
+                taken = {
+                    name: value
+                    for name, value in fields.items()
+                    if not only_doubted
+                    or name in doubted
+                    or (value.evidence and value.evidence.method == "layout")
+                }
+                writing.fill(change, row, taken, items, Writer(run, step))
 
     def waiting(self, table: int | str) -> list[tuple[int, Source]]:
         """The documents whose rows need review."""

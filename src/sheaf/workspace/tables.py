@@ -96,7 +96,7 @@ class Tables(TableFiles):
         names = [found.column(name).name for name in at.columns]
         if len(lines) == len(lines[0]) == 1:
             editing.check_size(at.rows * len(names))
-            lines = [lines[0] * len(names)] * len(self._ids(found, at))
+            lines = [lines[0] * len(names)] * max(len(self._ids(found, at)), 1)
         else:
             shown = [column.name for column in found.columns]
             names = shown[min(map(shown.index, names), default=0) :]

@@ -1,6 +1,5 @@
 """Sheets as CSV, Markdown, HTML and JSONL."""
 
-import csv
 import html
 import json
 import re
@@ -15,6 +14,8 @@ from sheaf.tables.sheet import Entry, Flagged, Line, Merge, Sheet, data_of, flat
 # Text that a spreadsheet would run. An apostrophe before it keeps it text, and import removes it.
 FORMULA = re.compile(r"'*(?![-+]?[0-9]*\.?[0-9]*\Z)\s*[=+\-@]")
 
+# More than the csv module quotes, so that a reader who guesses the separator is not misled.
+_NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|\A | \Z')
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
 _LOST_SPACE = re.compile(r"\A\s|\s\Z|[^\S ]")
 _STYLE = (
@@ -31,10 +32,13 @@ def guarded(text: str) -> str:
 
 def write_csv(sheet: Sheet, out: TextIO) -> None:
     out.write("\ufeff")  # Without it, Excel reads Chinese in the system's code page.
-    writer = csv.writer(out)
     lines: Iterable[Line] = chain([sheet.headings] if sheet.headings else [], flattened(sheet))
     for line in lines:
-        writer.writerow([guarded(text_of(entry)) for entry in line])
+        out.write(",".join([_quoted(guarded(text_of(entry))) for entry in line]) + "\r\n")
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def write_jsonl(sheet: Sheet, out: TextIO) -> None:

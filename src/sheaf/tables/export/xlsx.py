@@ -67,10 +67,9 @@ def write_xlsx(
                 name = distinct(names, MAX_SHEET_NAME)[-1]
                 writer = _Worksheet(sheet, language)
                 written.append(writer.write(archive, len(written) + 1, name, path.parent))
-                legend[name] = [
-                    (heading, column.name, column.kind)
-                    for heading, column in zip(sheet.headings, sheet.columns, strict=False)
-                ]
+                if sheet.headings and not sheet.banner:  # Not one that was only converted.
+                    named = zip(sheet.headings, sheet.columns, strict=True)
+                    legend[name] = [(heading, c.name, c.kind) for heading, c in named]
         if not written:
             empty = _Worksheet(Sheet("", (), ()), language)
             written.append(empty.write(archive, 1, "Sheet1", path.parent))

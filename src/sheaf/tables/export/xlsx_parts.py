@@ -85,7 +85,10 @@ def package(sheets: Sequence[Written], legend: object) -> Iterator[tuple[str, st
         ' xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:creator>Sheaf</dc:creator>'
         f"<cp:keywords>{MARK}</cp:keywords></cp:coreProperties>",
     )
-    yield "docProps/custom.xml", _properties(json.dumps(legend).replace(" ", "\\u0020"))
+    yield (
+        "docProps/custom.xml",
+        _properties(json.dumps(legend, separators=(",", ":")).replace(" ", "\\u0020")),
+    )
 
 
 def notes(number: int, texts: dict[tuple[int, int], str]) -> Iterator[tuple[str, str]]:

@@ -21,6 +21,8 @@ _END = "\x1eend"
 def read_delimited(text: str, name: str, stem: str) -> Grid:
     csv.field_size_limit(MAX_FILE_BYTES)
     text = text.removesuffix("\x1a")
+    if text.startswith("```"):  # As copied from a chat.
+        text = text.partition("\n")[2].rstrip().removesuffix("```")
     if declared := _DECLARED.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:

@@ -1,5 +1,6 @@
 """Find the header among a sheet's first rows: under its titles, and perhaps several rows deep."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,10 @@ from sheaf.tables.importing.kinds import is_typed, plain
 from sheaf.tables.sheet import Merge, text_of
 
 ROWS_TO_SEARCH = 60
+
+_UNIT = re.compile(
+    r"[(（\[].{1,12}[)）\]]|[$€£¥￥%]|USD|EUR|CNY|RMB|GBP|k?g|[kcm]?m|pcs|[万千]?元|[吨件个]"
+)
 
 
 class Header(NamedTuple):
@@ -43,7 +48,10 @@ def find_header(grid: Grid, rows: Sequence[Sequence[Raw]]) -> Header | None:
     end = start + 1
     while not known and end < len(rows) - 1 and _continues(start, end, rows[end], merges):
         end += 1
-    return Header(start, end, _headings(rows, start, end, merges))
+    headings = _headings(rows, start, end, merges)
+    if not (known or grid.headed) and end < len(rows) - 1 and _is_units(rows[end], rows[end + 1]):
+        end += 1
+    return Header(start, end, headings)
 
 
 def _names(row: Sequence[Raw], grid: Grid) -> int:
@@ -80,6 +88,14 @@ def _is_data(row: Sequence[Raw], cols: list[int]) -> bool:
     return not years and all(is_typed(row[col]) for col in cols)
 
 
+def _is_units(row: Sequence[Raw], below: Sequence[Raw]) -> bool:
+    """A row such as "kg", "$" between the header and the numbers."""
+    pairs = [(raw, under) for raw, under in zip(row, below, strict=False) if not is_blank(raw)]
+    return bool(pairs) and all(
+        _UNIT.fullmatch(text(raw)) and is_typed(under) for raw, under in pairs
+    )
+
+
 def _continues(start: int, index: int, row: Sequence[Raw], merges: list[Merge]) -> bool:
     """Whether this row names the columns under a group's heading."""
     above = [m for m in merges if start <= m.row < index <= m.row + m.rowspan]
@@ -103,5 +119,11 @@ def _headings(
             line = cells[merge.row - start]
             for col in range(merge.col + 1, min(merge.col + merge.colspan, width)):
                 line[col] = line[col] or line[merge.col]
-    parts = (filter(None, (cell.strip() for cell in column)) for column in zip(*cells, strict=True))
-    return [" / ".join(dict.fromkeys(part)) for part in parts]
+    parts = [
+        list(dict.fromkeys(filter(None, map(str.strip, column))))
+        for column in zip(*cells, strict=True)
+    ]
+    own = [part[-1] for part in parts if part]
+    if len(set(own)) == len(own):  # A group's heading is added only to tell columns apart.
+        parts = [part[-1:] for part in parts]
+    return [" / ".join(part) for part in parts]

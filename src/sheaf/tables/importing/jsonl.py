@@ -11,7 +11,7 @@ from sheaf.tables.importing.grid import Grid, Raw, unreadable
 MAX_DEPTH = 100
 MAX_EXPONENT = 308
 
-_BETWEEN = re.compile(r"[\s,\ufeff]*")
+_BETWEEN = re.compile(r"(?:[\s,\ufeff]|(?:```|//|#).*)*+")
 
 
 def read_jsonl(text: str, name: str, stem: str) -> Grid:
@@ -27,7 +27,7 @@ def read_jsonl(text: str, name: str, stem: str) -> Grid:
 
 def objects(text: str, name: str) -> Iterator[dict[str, Data]]:
     """Sheaf's own result rows are opened up into their file and fields."""
-    decoder = json.JSONDecoder(parse_float=_number, parse_constant=lambda _: None)
+    decoder = json.JSONDecoder(parse_float=_number, parse_constant=_constant)
     at = 0
     while (at := _skipped(text, at)) < len(text):
         start = at
@@ -62,6 +62,11 @@ def _number(text: str) -> Data:
     if abs(exact.adjusted()) > MAX_EXPONENT:
         raise ValueError(f"{text[:40]} is out of range")
     return float(text) if Decimal(repr(float(text))) == exact else format(exact, "f")
+
+
+def _constant(text: str) -> None:
+    if text != "NaN":  # Which pandas writes for an empty cell.
+        raise ValueError(f"{text} is out of range")
 
 
 def _check_depth(data: Data, room: int) -> None:

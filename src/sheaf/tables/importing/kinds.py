@@ -9,9 +9,10 @@ from sheaf.errors import Message
 from sheaf.records.amounts import AmountMatch, Mark, parse_number
 from sheaf.records.dates import DateMatch, Order, parse_date
 from sheaf.records.value import Kind
+from sheaf.tables.export.xlsx import EPOCH
 from sheaf.tables.importing.grid import Raw
 from sheaf.tables.importing.workbook import ROUNDED
-from sheaf.tables.sheet import ISO_DATE, PLAIN_NUMBER, Entry, Flagged
+from sheaf.tables.sheet import ISO_DATE, PLAIN_NUMBER, Entry, Flagged, text_of
 
 TYPED_SHARE = 0.6  # A column with this share of numbers or dates is one, and the rest are flagged.
 LONGEST_VALUE = 48  # Longer text is no number or date.
@@ -25,6 +26,9 @@ _CODE = re.compile(r"0[0-9]+|[0-9]{16,}|[0-9]{17}[Xx]|\+[0-9][0-9 ]{8,}")
 _CODE_HEADING = re.compile(
     r"(?i)(?<![a-z])(id|no|nr|number|code|sku|zip|phone)(?![a-z])|[号码]|电话"
 )
+_DATE_HEADING = re.compile(r"(?i)(?<![a-z])(date|datum|fecha|day)(?![a-z])|日期")
+_SERIAL = re.compile(r"[2-6][0-9]{4}")  # A spreadsheet's count of days, from 1954 to 2091.
+_COMPACT = re.compile(r"(?:19|20)[0-9]{6}")
 _SCIENTIFIC = re.compile(r"[-+]?[0-9]+(?:[.,][0-9]+)?[Ee][-+][0-9]{1,2}")
 _TIME = re.compile(r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?")
 _MIDNIGHT = re.compile(r"(?i)[ T]+(?:0?0:00(?::00(?:\.0+)?)?Z?|12:00(?::00)? AM)$")
@@ -37,6 +41,7 @@ class Tally:
 
     def __init__(self, heading: str) -> None:
         self.heading = heading
+        self.dated = bool(_DATE_HEADING.search(heading))
         self.counts: Counter[str] = Counter()
         self.marks: set[Mark] = set()
         self.orders: set[Order] = set()
@@ -47,7 +52,9 @@ class Tally:
         self.two_ways: dict[Kind, tuple[int, str]] = {}  # The first ambiguous cell, and its row.
 
     def add(self, raw: Raw, row: int) -> None:
-        if isinstance(raw, str):
+        if self.dated and _day_number(raw):
+            self.counts["date"] += 1
+        elif isinstance(raw, str):
             if text := raw.strip():
                 settled = self.counts["text"] > TEXTS_TO_SETTLE and len(self.counts) == 1
                 self.counts["text" if settled else self._class(text, row)] += 1
@@ -122,8 +129,11 @@ def plain(raw: Raw) -> Entry:
 
 
 def read(raw: Raw, kind: Kind, mark: Mark | None, order: Order | None) -> Entry:
+    if kind is Kind.DATE and (numbered := _day_number(raw)):
+        return numbered.isoformat()
     if not isinstance(raw, str):
-        return plain(raw)
+        stray = kind in (Kind.NUMBER, Kind.DATE) and isinstance(raw, _STRAYS[kind])
+        return Flagged(text_of(plain(raw)), _MISFITS[kind]) if stray else plain(raw)
     text = raw.strip()
     if kind is Kind.NUMBER:
         if _SURE_NUMBER.fullmatch(text) or (mark == "." and PLAIN_NUMBER.fullmatch(text)):
@@ -143,7 +153,7 @@ def read(raw: Raw, kind: Kind, mark: Mark | None, order: Order | None) -> Entry:
         return (text if kind is Kind.IDENTIFIER else raw) or None
     if not text or text.casefold() in PLACEHOLDERS:
         return text or None
-    return Flagged(raw, _NOT_A_NUMBER if kind is Kind.NUMBER else _NOT_A_DATE)
+    return Flagged(raw, _MISFITS[kind])
 
 
 _NOT_A_NUMBER = Message(
@@ -154,6 +164,17 @@ _NOT_A_NUMBER = Message(
 _NOT_A_DATE = Message(
     "import.not_a_date", "This is not a date, as the rest are.", "此列其余都是日期，而此值不是。"
 )
+_MISFITS = {Kind.NUMBER: _NOT_A_NUMBER, Kind.DATE: _NOT_A_DATE}
+_STRAYS = {Kind.NUMBER: (date, bool), Kind.DATE: (Decimal, bool)}
+
+
+def _day_number(raw: Raw) -> date | None:
+    """46106 or 20260325, which only a heading can tell from other numbers."""
+    text = str(raw) if isinstance(raw, str | Decimal) else ""
+    if _SERIAL.fullmatch(text):
+        return date.fromordinal(EPOCH + int(text))
+    day = parse_date(text) if _COMPACT.fullmatch(text) else None
+    return day.value if day else None
 
 
 def _is_iso_date(text: str) -> bool:

@@ -96,7 +96,7 @@ class _Shaping:
     def _survey(self) -> None:
         """Read every row once. The last few are held back, as they may be totals or footnotes."""
         header, held = self.header, list[tuple[int, Sequence[Raw]]]()
-        repeated = list(self.top[-1]) if header.headings and self.tidy else None
+        repeated = list(self.top[header.start]) if header.headings and self.tidy else None
         merged = self._merged_rows()
         for index, row in islice(enumerate(self.grid.rows()), header.end, None):
             self.height = index + 1
@@ -104,7 +104,7 @@ class _Shaping:
                 row == repeated and len(row) > 1
             ):
                 self.dropped.append(index)
-            elif self.tidy and self._could_be_footer(index, row, bool(held)):
+            elif self.options.tidy and self._could_be_footer(index, row, bool(held)):
                 held.append((index, row))
             else:
                 for pair in (*held, (index, row)):
@@ -135,7 +135,7 @@ class _Shaping:
         return apart and len(self.used) > 1 and " " in first.replace("：", " ") and not any(filled)
 
     def _count(self, index: int, row: Sequence[Raw]) -> None:
-        width = len(self.top[-1]) if self.header.headings else len(row)
+        width = len(self.top[self.header.start]) if self.header.headings else len(row)
         if self.grid.ragged and len(row) > width and not all(map(is_blank, row[width:])):
             raise unreadable(
                 self.name,
@@ -199,7 +199,7 @@ class _Shaping:
         if self.options.verbatim:
             return kinds.plain(raw)
         if self.tidy and isinstance(raw, str):
-            raw = raw.strip().replace("\r\n", "\n")
+            raw = raw.strip().replace("\r\n", "\n").replace("\xa0", " ")
             if column.kind in (Kind.NUMBER, Kind.DATE) and raw.casefold() in kinds.PLACEHOLDERS:
                 return None
         if self.grid.legend is None or column.kind in (Kind.NUMBER, Kind.DATE):

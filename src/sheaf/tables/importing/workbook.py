@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
 from functools import partial
@@ -23,7 +22,7 @@ from sheaf.tables.sheet import Flagged, Merge
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
-    from python_calamine import CalamineSheet
+    from python_calamine import CalamineSheet, CalamineWorkbook
 
 MAX_UNPACKED_BYTES = 4 << 30
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -54,9 +53,7 @@ def read_workbook(data: bytes, name: str) -> list[Grid]:
         package = _Package(data, name)
         book = CalamineWorkbook.from_filelike(BytesIO(data))
         return [
-            _grid(
-                package, about.name, package.quirks(about.name), book.get_sheet_by_name(about.name)
-            )
+            _grid(package, book, about.name)
             for about in book.sheets_metadata
             if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
         ]
@@ -68,12 +65,15 @@ def read_workbook(data: bytes, name: str) -> list[Grid]:
         ) from None
 
 
-def _grid(package: "_Package", name: str, quirks: Quirks, sheet: "CalamineSheet") -> Grid:
+def _grid(package: "_Package", book: "CalamineWorkbook", name: str) -> Grid:
     from python_calamine import MergedCellsNotSupported
 
-    ranges = []
-    with suppress(MergedCellsNotSupported):
+    quirks = package.quirks(name)
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         ranges = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # OpenDocument.
+        sheet, ranges = book.get_sheet_by_name(name, load_merged_cells=False), []
     merges = [
         Merge(top, left, end - top + 1, right - left + 1) for (top, left), (end, right) in ranges
     ]
