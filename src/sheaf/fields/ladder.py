@@ -8,7 +8,8 @@ from sheaf.documents.model import Document
 from sheaf.fields.checks import apply_checks
 from sheaf.fields.exact.merge import compared, exact_record
 from sheaf.fields.ground import same
-from sheaf.fields.learning.layout import Snapshot, read_layout, recognise
+from sheaf.fields.learning.layout import Snapshot, recognise
+from sheaf.fields.learning.reading import read_layout
 from sheaf.fields.reader.read import read_fields
 from sheaf.fields.template import Template
 from sheaf.records.record import Fields, Record

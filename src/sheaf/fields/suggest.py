@@ -30,6 +30,12 @@ _PLAIN_NAMES: dict[Sort, tuple[str, str]] = {
     "name": ("Company", "单位名称"),
     "number": ("Total amount", "金额"),
 }
+_SHAPES: dict[Sort, set[str]] = {
+    "date": {"date"},
+    "number": {"amount", "number", "percent"},
+    "code": {"identifier", "tax_id", "account", "phone"},
+}
+_FIGURES = _SHAPES["date"] | _SHAPES["number"]
 _LEADING = ("before", "left", "above", "sentence")
 Proposal = dict[str, object]
 
@@ -70,8 +76,11 @@ def _pairs(document: Document) -> Iterator[_Pair]:
             known = (t.label for t in found.ties.all if t.way in _LEADING and is_label(t.label))
             label = found.ties.own or (next(known, "") if sort != "text" else "")
             label, data = label.strip(" .:："), found.data
-            if not label or len(data) > LONGEST_VALUE or is_label(data):
+            if not letters(label) or len(data) > LONGEST_VALUE or is_label(data):
                 continue
+            shapes = {concept.shape for concept in concepts_of(label)}
+            if shapes and not (shapes & _SHAPES[sort] if sort in _SHAPES else shapes - _FIGURES):
+                continue  # "Total" means a number, whatever else stands next to it.
             is_money = found.amount is not None and bool(found.amount.symbol)
             if sort == "number" and _is_code(data):
                 continue

@@ -12,7 +12,6 @@ from sheaf.fields.template import Template
 from sheaf.library.library import Library
 from sheaf.records.record import Record, Source
 from sheaf.records.value import Data, Kind
-from sheaf.tables.importing.jsonl import objects
 from sheaf.tables.importing.records import read_labels
 from sheaf.tables.importing.sheets import JSON_SUFFIXES, load, text_in
 
@@ -35,15 +34,15 @@ def labels_in(path: Path, template: Template) -> list[Labelled]:
 
 
 def _from_json(path: Path) -> Iterator[Labelled]:
-    for number, row in enumerate(objects(text_in(load(path), path.name), path.name), 1):
-        if row.get("status") in ("failed", "skipped"):
-            continue
+    for number, line in enumerate(text_in(load(path), path.name).split("\n"), 1):
         try:
-            yield msgspec.convert({k: v for k, v in row.items() if v is not None}, Labelled)
-        except msgspec.ValidationError as error:
+            row = msgspec.json.decode(line, type=dict[str, Data]) if line.strip() else None
+            if row is not None and row.get("status") not in ("failed", "skipped"):
+                yield msgspec.convert({k: v for k, v in row.items() if v is not None}, Labelled)
+        except msgspec.DecodeError as error:
             raise SheafError(
                 "labels.bad_row",
-                f'Row {number} of {path.name} needs "file" and "fields" ({error}).',
+                f'Line {number} of {path.name} needs "file" and "fields" ({error}).',
                 f'{path.name} 第 {number} 行需要 "file" 和 "fields"（{error}）。',
             ) from None
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
@@ -15,6 +15,7 @@ from sheaf.records.value import Data, Evidence, Kind, Value
 
 MOST_PLACES = 6
 MOST_EXAMPLES = 12  # The latest; a layout that changes is relearned.
+NEARLY = 80  # Likeness out of 100.
 USUALLY = 0.75  # A word on this share of a layout's examples belongs to the layout.
 _LABEL = re.compile(r"([^\d:：,，;；。|]{2,30}?)[\s:：#.]*$")
 
@@ -36,11 +37,26 @@ def example(
     if field.kind in (Kind.LIST, Kind.YESNO):  # These stand in no one place.
         return Example(given.data, right, sender=sender)
     places = occurrences(sheets, field.kind, given.data, however_written=True)
+    if not places and given.data is not None and field.kind in (Kind.TEXT, Kind.IDENTIFIER):
+        places = list(_misread(sheets, str(given.data)))
     if given.evidence is not None:
         places = [place for place in places if _is_at(place, given.evidence)] or places
     sightings = tuple(sight(sheets, p, field.kind, given.data) for p in places[:MOST_PLACES])
     label = _label(places[0]) if len(places) == 1 else None
     return Example(given.data, right, sightings, label, sender)
+
+
+def _misread(sheets: Sequence[Sheet], text: str) -> Iterator[Occurrence]:
+    """Where OCR nearly read the text, as a correction often mends a character or two."""
+    from rapidfuzz.fuzz import partial_ratio_alignment
+
+    for sheet in sheets:
+        if sheet.page.kind == "scan":
+            found = partial_ratio_alignment(text, sheet.text, score_cutoff=NEARLY)
+            if found is not None:
+                near = sheet.text[found.dest_start : found.dest_end]
+                start = found.dest_start + len(near) - len(near.lstrip())
+                yield Occurrence(sheet, start, start + len(near.strip()), ("text",))
 
 
 def _is_at(place: Occurrence, pointed: Evidence) -> bool:

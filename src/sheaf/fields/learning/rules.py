@@ -21,7 +21,8 @@ TRUST = {
 }  # fmt: skip
 SHARED_BY = 0.6  # The share of examples that must have a feature.
 COMMON_WORTH = 0.15  # What is left of a feature's weight when every look-alike has it too.
-RIVALS_KEPT = 16
+RIVALS_KEPT = 14
+CUTS_KEPT = 4
 ALSO_PLAUSIBLE = 0.85  # A second place for the value is kept if the examples agree on it this well.
 COVERED = 0.55  # An example that fits its rule less than this gets a rule of its own.
 MOST_RULES = 4
@@ -32,6 +33,7 @@ class Sighting(Struct, frozen=True):
 
     features: frozenset[str]
     rivals: tuple[frozenset[str], ...]  # For each look-alike, the features that it has too.
+    cuts: tuple[frozenset[str], ...]  # The same for spans that start or end the value wrongly.
     spellings: tuple[str, ...]
 
 
@@ -55,12 +57,13 @@ def sight(sheets: Sequence[Sheet], place: Occurrence, kind: Kind, data: Data) ->
     features = features_of(place.text, place.start, place.end, spelling)
     printed = place.text.text[place.start : place.end]
     rivals: list[frozenset[str]] = []
+    cuts: list[frozenset[str]] = []
     for span in best_spans(sheets, spelling, weigher(_trusted(features))):
-        if not same(kind, span.data, data) and not same(kind, span.data, printed):
-            rivals.append(features & features_of(span.sheet, span.start, span.end, spelling))
-            if len(rivals) == RIVALS_KEPT:
-                break
-    return Sighting(features, tuple(rivals), place.spellings)
+        overlaps = span.sheet is place.text and span.start < place.end and place.start < span.end
+        kept, most = (cuts, CUTS_KEPT) if overlaps else (rivals, RIVALS_KEPT)
+        if len(kept) < most and not (same(kind, span.data, data) or same(kind, span.data, printed)):
+            kept.append(features & features_of(span.sheet, span.start, span.end, spelling))
+    return Sighting(features, tuple(rivals), tuple(cuts), place.spellings)
 
 
 def learn(examples: Sequence[Sequence[Sighting]]) -> list[Rule]:
@@ -105,7 +108,7 @@ def _rule(chain: Sequence[Sighting]) -> Rule:
     weights = {f: w * (support[f] / len(chain)) ** 3 for f, w in _trusted(shared).items()}
     weigh = weigher(_summing_to_one(weights))
     # The closer a look-alike comes, the more it matters what it lacks.
-    threats = [(rival, weigh(rival) ** 4) for sighting in chain for rival in sighting.rivals]
+    threats = [(rival, weigh(rival) ** 4) for s in chain for rival in (*s.rivals, *s.cuts)]
     total = sum(threat for _, threat in threats)
     if total:
         for feature in weights:
@@ -114,7 +117,7 @@ def _rule(chain: Sequence[Sighting]) -> Rule:
     votes = Counter(spelling for sighting in chain for spelling in sighting.spellings)
     spellings = tuple(name for name, count in votes.items() if count == max(votes.values()))
     weights = _summing_to_one(weights)
-    look_alike = max(map(weigher(weights), (rival for rival, _ in threats)), default=0.0)
+    look_alike = max(map(weigher(weights), (r for s in chain for r in s.rivals)), default=0.0)
     return Rule(weights, spellings, len(chain), look_alike)
 
 
