@@ -25,6 +25,8 @@ def erase(workspace: "Workspace", files: Sequence[File]) -> None:
             services.layouts.forget(content, templates)
             for store in (services.tables, workspace.runs, services.models, services.memory):
                 store.forget(content)
+            if "agents" in vars(workspace):  # It holds results that were not yet accepted.
+                workspace.agents.forget(content)
             services.library.forget(content)
         services.library.files.remove(file.id)
     # The write-ahead log still holds the deleted pages.
