@@ -114,7 +114,7 @@ def chain(options: argparse.Namespace) -> None:
         for engine, measured in times.items():
             measured.append(run_chain(engine, options.peers) * 1000 / CHAIN)
     for engine, measured in times.items():
-        print(f"chain of {CHAIN}, {engine}: {median(measured):.3f} ms a step, best {min(measured):.3f}")
+        print(f"chain of {CHAIN}, {engine}: {median(measured):.3f} ms a step")
 
 
 def scale(options: argparse.Namespace) -> None:
@@ -122,7 +122,9 @@ def scale(options: argparse.Namespace) -> None:
     for size in (10_000, 100_000):
         cost = run_records("sheaf", size, "")
         each = [(a - b) * 1e6 / (3 * size) for a, b in zip(cost[:2], start[:2], strict=True)]
-        print(f"{size} records: {each[0]:.0f} µs a step, {each[1]:.0f} CPU, {cost.megabytes:.0f} MB")
+        print(
+            f"{size} records: {each[0]:.0f} µs a step, {each[1]:.0f} CPU, {cost.megabytes:.0f} MB"
+        )
 
 
 def documents(options: argparse.Namespace) -> None:

@@ -39,7 +39,11 @@ def _compiled(graph: Any, folder: Path) -> Callable[[Any], Any]:
     saver = SqliteSaver(sqlite3.connect(folder / "langgraph.db", check_same_thread=False))
     saver.setup()
     app = graph.compile(checkpointer=saver)
-    config = {"configurable": {"thread_id": "1"}, "max_concurrency": AT_ONCE, "recursion_limit": 999}
+    config = {
+        "configurable": {"thread_id": "1"},
+        "max_concurrency": AT_ONCE,
+        "recursion_limit": 999,
+    }
     return lambda state: app.invoke(state, config, durability="sync")
 
 

@@ -71,7 +71,9 @@ def _ask(run: "Run", hold: "Hold", language: Language) -> None:
         if is_edit and name.strip():
             edits[name.strip()] = typed_value(value.strip())
         elif line in ("q", "quit"):
-            return run.interrupt()
+            run.cancel()
+            run.wait()
+            return None
         elif line in ("", "s", "step", "c", "continue"):
             try:
                 return run.proceed(step=not line.startswith("c"), fields=edits)

@@ -64,7 +64,7 @@ def pairs(written: list[str] | None) -> dict[str, str]:
 
 def conclude(run: "Run", output: Path | None, language: Language, *, as_json: bool) -> None:
     """Follow the run to its end, write its rows, tell how it went, and exit accordingly."""
-    status, started = 0, time.monotonic()
+    status = 0
     try:
         follow(run, language)
     except KeyboardInterrupt:
@@ -73,7 +73,7 @@ def conclude(run: "Run", output: Path | None, language: Language, *, as_json: bo
     summary = run.summary
     # An unfinished run must not replace a whole file with part of one.
     written = output if summary.state in ("finished", "aborted") else None
-    lines = closing(run, summary, time.monotonic() - started, language)
+    lines = closing(run, summary, language)
     try:
         if written is not None:
             run.export(written)
@@ -145,13 +145,14 @@ def describe(summary: "Summary", language: Language) -> tuple[str, str]:
     return (_STATES[summary.state], zh) if language == "zh" else (summary.state, en)
 
 
-def closing(run: "Run", summary: "Summary", seconds: float | None, language: Language) -> list[str]:
+def closing(run: "Run", summary: "Summary", language: Language) -> list[str]:
     def say(en: str, zh: str) -> str:
         return zh if language == "zh" else en
 
     state, rows = describe(summary, language)
     name, ran, reused = f"{run.id} ({summary.workflow})", *summary.steps.values()
-    took = "" if seconds is None else say(f", in {seconds:.1f} s", f"，用时 {seconds:.1f} 秒")
+    seconds = summary.seconds
+    took = say(f", in {seconds:.1f} s", f"，用时 {seconds:.1f} 秒") if seconds else ""
     lines = [
         say(f"Run {name} {state}: {rows}.", f"运行 {name} {state}：{rows}。"),
         say(

@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Sequence
-from typing import overload
+from typing import Any, overload
 
 import msgspec
 from msgspec.structs import replace
 
 from sheaf.engine import journal
+from sheaf.engine.names import FILE
 from sheaf.engine.node import Result
 from sheaf.engine.plan import Planned
 from sheaf.engine.runtime import Runtime
@@ -62,9 +63,10 @@ async def run_batch(runtime: Runtime, planned: Planned) -> None:
     )
     step.group = [(runtime.identity(row[1], row[2], step.path), origins[row[1]]) for row in waiting]
     results = await runtime.perform(step, _Waiting(store, [row[0] for row in waiting]))
+    step.looked.discard(FILE)  # It has no one file, and within a run no file changes its name.
     seconds, looked = (time.time() - step.started) / len(waiting), step.stamps()
 
-    def saved(row: tuple[int, int, str, bytes, str, bytes | None], result: Result) -> object:
+    def saved(row: tuple[Any, ...], result: Result) -> tuple[Any, ...]:
         _, item, part, key, after, edit = row
         if edit is not None:
             result = replace(result, fields=msgspec.json.decode(edit, type=Fields) | result.fields)
@@ -77,6 +79,6 @@ async def run_batch(runtime: Runtime, planned: Planned) -> None:
         )
 
     with store.database.write() as connection:
-        connection.executemany(journal.ADD_STEP, map(saved, waiting, results))  # type: ignore[arg-type]
+        connection.executemany(journal.ADD_STEP, map(saved, waiting, results))
         store.release_waiting()
     runtime.monitor.publish("step", None, planned.path, "ran")

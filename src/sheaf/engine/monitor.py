@@ -1,5 +1,6 @@
 """A live run's counts and events. Its own thread writes them, and any other reads."""
 
+import time
 from collections import deque
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,7 @@ class Monitor:
         self.progress = progress
         self.active: dict[Execution, None] = {}
         self.published = 0
+        self._started: float | None = time.monotonic()
         self._events: deque[Event] = deque(maxlen=KEPT_EVENTS)
 
     def publish(self, kind: Any, item: Item | None = None, *details: Any) -> None:
@@ -42,7 +44,12 @@ class Monitor:
                 spent.calls + usage.calls, spent.tokens + usage.tokens, spent.cost + usage.cost
             )
 
+    def finish(self, progress: Progress) -> None:
+        self.progress, self._started = replace(progress, seconds=self.snapshot().seconds), None
+
     def snapshot(self) -> Progress:
+        if (started := self._started) is not None:
+            self.progress.seconds = time.monotonic() - started
         nodes = {name: replace(counts) for name, counts in self.progress.nodes.copy().items()}
         active = list(self.active.copy())
         for step in active:

@@ -20,7 +20,7 @@ _EXAMPLES = {"number": "3.5", "yesno": "yes, no", "date": "2026-03-04", "list": 
 
 
 def resolve(workflow: Workflow, given: Mapping[str, Any]) -> tuple[dict[str, Data], list[Problem]]:
-    values: dict[str, Data] = {name: _guessed(value) for name, value in given.items()}
+    values: dict[str, Data] = {name: guessed(value) for name, value in given.items()}
     problems = []
     for name, parameter in workflow.params.items():
         value = given.get(name, parameter.default)
@@ -40,10 +40,9 @@ def resolve(workflow: Workflow, given: Mapping[str, Any]) -> tuple[dict[str, Dat
     return values, problems
 
 
-def _guessed(value: Any) -> Data:
+def guessed(value: Any) -> Data:
     """An undeclared parameter is a number only if that loses nothing: 007 stays text."""
-    guessed: Data = json.loads(value) if type(value) is str and _PLAIN.fullmatch(value) else value
-    return plain(guessed)
+    return plain(json.loads(value) if type(value) is str and _PLAIN.fullmatch(value) else value)
 
 
 def _typed(value: Any, parameter: Parameter) -> Data:

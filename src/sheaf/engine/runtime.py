@@ -177,7 +177,9 @@ class Runtime:
         self, step: Execution, records: Sequence[Record], *, once: bool = False
     ) -> Sequence[Result]:
         """Call the node, with its retries. With `once`, a failure gives no results at all."""
-        spec = step.planned.spec
+        # A loop's retries go to the step in it that fails, so that the others are not repeated.
+        spec = step.retrying
+        retries = spec.retries if step.planned.body is None else 0
         step.started, step.tries = time.time(), 0
         while True:
             try:
@@ -188,7 +190,7 @@ class Runtime:
                     await _never()
                 if once:
                     return []
-                if step.tries > spec.retries or isinstance(error, NotADocumentError):
+                if step.tries > retries or isinstance(error, NotADocumentError):
                     return [failure(error)] * len(records)
             await asyncio.sleep(min(spec.backoff * 2 ** (step.tries - 1), LONGEST_BACKOFF))
 

@@ -52,7 +52,7 @@ class Scheduler:
             with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
                 runner.run(self._main())
             self.result = self.runtime.outcome or ("finished", None)
-            monitor.progress = tally(self._store)
+            monitor.finish(tally(self._store))
             self._store.end(*self.result, monitor.progress)
         except Exception as error:
             self.result = ("paused", self.result[1] or failure(error).reason)

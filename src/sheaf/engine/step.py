@@ -11,6 +11,7 @@ from sheaf.engine.plan import Ending, Planned
 from sheaf.engine.pool import Pool
 from sheaf.engine.state import State
 from sheaf.engine.store import encode
+from sheaf.engine.workflow import NodeSpec
 from sheaf.records.record import Fields
 from sheaf.records.schema import Schema
 
@@ -52,6 +53,12 @@ class Execution(Outside):
     @property
     def identity(self) -> str:
         return self.walk.runtime.identity(self.walk.item.number, self.walk.part, self.path)
+
+    @property
+    def retrying(self) -> NodeSpec:
+        """Its own node if that has retries, else the nearest around it that has."""
+        spec, container = self.planned.spec, self.walk.container
+        return spec if spec.retries or container is None else container.retrying
 
     @property
     def key(self) -> str:

@@ -42,6 +42,7 @@ class Progress(Struct):
     items: dict[str, int] = field(default_factory=lambda: {status.value: 0 for status in Status})
     nodes: dict[str, NodeCounts] = {}
     model: Usage = Usage()
+    seconds: float = 0.0  # Since it was started, or last resumed.
     active: tuple[Activity, ...] = ()
 
 
@@ -53,6 +54,7 @@ class Summary(Struct, frozen=True):
     reason: Message | None
     started: float
     ended: float | None
+    seconds: float
     total: int
     finished: int
     items: dict[str, int]

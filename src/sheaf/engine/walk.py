@@ -33,7 +33,7 @@ class Walk:
         self.pages = b""  # Parts of one file differ in their steps' keys by this.
         self.prefix = ""
         self.overlay: Fields = {}
-        self._container: Execution | None = None
+        self.container: Execution | None = None
         self._start = start
         self._source = start.record.source
         self._unsettled = plan.degrees.copy()
@@ -56,12 +56,12 @@ class Walk:
         walk.part, walk.pages = self.part, self.pages
         walk.prefix = f"{container.path}/" if turn is None else f"{container.path}[{turn}]/"
         walk.overlay = container.overlay | container.edit | fields
-        walk._container = container
+        walk.container = container
         return walk
 
     def note_work(self, worked: bool) -> None:
-        if worked and self._container is not None:
-            self._container.worked = True
+        if worked and self.container is not None:
+            self.container.worked = True
 
     async def run(self) -> list[Ending]:
         """Its rows, in order. There are none if it waits for a batch step."""
@@ -83,7 +83,7 @@ class Walk:
         return endings
 
     def _leave(self) -> None:
-        if self._container is None:
+        if self.container is None:
             for gate in self.runtime.gates.values():
                 gate.leave(self.place)
 
@@ -100,8 +100,8 @@ class Walk:
     async def _take(self, index: int, state: State, sources: Sequence[int]) -> Result | None:
         nodes = self.plan.nodes
         after = "\n".join([self.prefix + nodes[source].spec.id for source in sources])
-        if not sources and self._container is not None:
-            after = self._container.after
+        if not sources and self.container is not None:
+            after = self.container.after
         result = await self.runtime.take(Execution(self, nodes[index], state, after))
         if result is None:
             self._waiting = True
@@ -183,7 +183,7 @@ class Walk:
             branch.pages = repr(branch._source and branch._source.pages).encode()
             branches.append((branch, branch._settle(index, state, change)))
         self._leave()
-        if self._container is not None or self.runtime.turns is not None:
+        if self.container is not None or self.runtime.turns is not None:
             endings = [await branch._finish(ready) for branch, ready in branches]
         else:
             endings = await asyncio.gather(*(branch._finish(ready) for branch, ready in branches))
@@ -195,7 +195,7 @@ class Walk:
         branch._unsettled, branch._live = self._unsettled.copy(), self._live.copy()
         branch._results, branch._states = self._results.copy(), self._states.copy()
         branch._stops, branch._splits = [], self._splits.copy()
-        if self._container is None:
+        if self.container is None:
             for gate in self.runtime.gates.values():
                 gate.expect(branch.place)
         return branch

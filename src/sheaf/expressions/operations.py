@@ -61,6 +61,11 @@ def _shown(value: Any) -> str:
     return repr(text(value)[:40])
 
 
+def _numerals(*values: Any) -> bool:
+    """Amounts inside a list or an object are decimal text, and must add and sort as numbers."""
+    return all(isinstance(value, str) and _NUMBER.fullmatch(value) for value in values)
+
+
 def _alike(left: Any, right: Any) -> tuple[Any, Any]:
     """Text beside a number, a date or a yes/no is read as one, as a spreadsheet's cell would be."""
     if isinstance(left, bool) and isinstance(right, str):
@@ -88,7 +93,7 @@ def ordering(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool |
     def ordered(left: Any, right: Any) -> bool | None:
         if left in (None, "") or right in (None, ""):
             return None
-        if all(isinstance(side, str) and _NUMBER.fullmatch(side) for side in (left, right)):
+        if _numerals(left, right):
             left = number(left)
         return compare(*_alike(left, right))
 
@@ -119,7 +124,7 @@ def bounded(value: Any) -> Any:
 def add(left: Any, right: Any) -> Any:
     if isinstance(left, date):
         return left + timedelta(days=int(number(right)))
-    if isinstance(left, str | list) and type(left) is type(right):
+    if isinstance(left, str | list) and type(left) is type(right) and not _numerals(left, right):
         return bounded(operator.add(left, right))
     return bounded(number(left) + number(right))
 
@@ -164,7 +169,9 @@ def _sum(values: Any) -> int | Decimal | None:
 def _extreme(choose: Callable[..., Any]) -> Callable[..., Any]:
     def extreme(*values: Any) -> Any:
         entries = values[0] if len(values) == 1 else values
-        return None if not entries or None in entries else choose(entries)
+        if not entries or None in entries:
+            return None
+        return choose(map(number, entries) if _numerals(*entries) else entries)
 
     return extreme
 
@@ -193,6 +200,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "date": day,
     "endswith": lambda value, end: text(value).endswith(text(end)),
     "float": number,
+    "index": lambda whole, part: next((i for i, e in enumerate(whole) if equal(e, part)), None),
     "int": lambda value: int(bounded(number(value))),
     "len": len,
     "lower": lambda value: (

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 FUEL = 1_000_000  # MiniJinja instructions: a fraction of a second.
 _JINJA_GLOBALS = {"range", "dict", "namespace", "loop"}
+_PLAIN_NAME = re.compile(r"\{\{-?\s*(?!loop\.)\w[\w.]*(?=\s*-?\}\})")
 _JINJA_ONLY = re.compile(r"\{[%#]|\{\{-|-\}\}")
 
 
@@ -51,18 +52,21 @@ class TextTemplate:
                 for piece in self._pieces
             ]
             return self._within_limit("".join(texts))
-        exact: dict[float, Decimal] = {}
+        exact: dict[float, set[str]] = {}
         context = {name: _for_jinja(names.get(name), exact) for name in self.references}
 
         def finish(value: Any) -> str:
-            if isinstance(value, float):
-                value = exact.get(value, Decimal(f"{value:.15g}"))
-            return escape(as_text(value))
+            return escape(as_text(Decimal(f"{value:.15g}") if type(value) is float else value))
+
+        def as_written(value: Any) -> Any:
+            spellings = exact.get(value, ()) if type(value) in (int, float) else ()
+            return next(iter(spellings)) if len(spellings) == 1 else value
 
         def render(jinja: "Environment") -> str:
             jinja.finalizer = finish
+            jinja.add_filter("as_written", as_written)
             present = {name: value for name, value in context.items() if value is not None}
-            return jinja.render_str(self.text, **present)
+            return jinja.render_str(_PLAIN_NAME.sub(r"\g<0>|as_written", self.text), **present)
 
         return self._within_limit(self._jinja(render))
 
@@ -150,12 +154,14 @@ def _pieces(text: str) -> list[str | Rule] | None:
     return [piece for piece in pieces if piece]
 
 
-def _for_jinja(value: Any, exact: dict[float, Decimal]) -> Any:
+def _for_jinja(value: Any, exact: dict[float, set[str]]) -> Any:
     """MiniJinja computes with floats; `exact` brings back "226.00" when one is printed."""
     match value:
         case Decimal():
-            exact.setdefault(float(value), value)
+            exact.setdefault(float(value), set()).add(as_text(value))
             return float(value)
+        case int() if not isinstance(value, bool):
+            exact.setdefault(value, set()).add(str(value))
         case date():
             return value.isoformat()
         case list() | tuple():

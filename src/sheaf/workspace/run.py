@@ -67,9 +67,11 @@ class Run:
 
     @property
     def output(self) -> Path | None:
-        """The file that its rows were meant for."""
-        output = self._store.setup.output
-        return None if output is None else Path(output)
+        """The file that its rows were meant for, unless anyone has written it since the start."""
+        if (output := self._store.setup.output) is None:
+            return None
+        path = Path(output)
+        return None if path.exists() and path.stat().st_mtime > self.summary.started else path
 
     @property
     def state(self) -> RunState:
@@ -102,6 +104,7 @@ class Run:
         model: dict[str, float] = {"calls": progress.model.calls, "tokens": progress.model.tokens}
         return Summary(
             *(self.id, name, self.table, state, reason, started, ended),
+            seconds=progress.seconds,
             total=progress.total,
             finished=progress.ended,
             items=progress.items,

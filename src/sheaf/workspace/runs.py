@@ -221,7 +221,7 @@ class Runs:
         return [summary for summary in stopped if summary.state != "running"]
 
     def latest(self) -> Run:
-        """The run that `resume` takes by default. One that a later run of its job redid is not."""
+        """The run that `resume` takes by default. Failures count only in a job's latest run."""
         newest = "id IN (SELECT max(id) FROM runs WHERE NOT trial GROUP BY workflow)"
         summaries = self._summaries(f"state != 'cancelled' AND ({newest} OR state != 'finished')")
         if not summaries:

@@ -180,12 +180,17 @@ class Workflows:
             partial.write_text(f"{text}\n", encoding="utf-8")
 
     def _embed(self, data: dict[str, Any], depth: int) -> None:
+        from sheaf.agents.roles import SavedAgents, spec_of
         from sheaf.fields.store import built_in_names
         from sheaf.nodes.types.http import without_credentials
 
-        templates = self._services.templates
+        templates, agents = self._services.templates, SavedAgents(self._services.database)
         everywhere = set(built_in_names()) - set(templates.saved_names())
         for node_type, config in builtins.list(flows.configs(data["nodes"])):
+            if node_type == "agent" and config.get("agent") in agents.all():
+                resolved = agents.resolve(spec_of(config))
+                config.update(resolved.model_dump(mode="json", exclude_defaults=True))
+                config["agent"] = resolved.agent
             if node_type == "http":
                 config.update(without_credentials(config))
             if _is_name(template := config.get("template")) and template not in everywhere:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from sheaf.cli.prompts import unlock_if_used
 from sheaf.cli.running import FlowArgument, HostOption, ParamOption, RecordsOption, conclude, pairs
 from sheaf.cli.session import JsonOption, WorkspaceOption, opened
 
@@ -40,6 +41,7 @@ def run(
 ) -> None:
     """Run a job on files and folders, or on the rows of a file."""
     with opened(folder) as workspace:
+        unlock_if_used(workspace)
         started = workspace.runs.start(
             flow,
             paths or (),
@@ -77,6 +79,7 @@ def resume(
         earlier = workspace.runs.latest() if run is None else workspace.runs.get(run)
         if (output := output or earlier.output) is not None:
             check_output(output)
+        unlock_if_used(workspace)
         resumed = workspace.runs.resume(
             earlier.id,
             params=pairs(param),

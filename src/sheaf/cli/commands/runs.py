@@ -53,7 +53,7 @@ def show(
         summary = found.summary
         if as_json or follow:
             return print_json(summary)
-        print(printable("\n".join(closing(found, summary, None, language))))
+        print(printable("\n".join(closing(found, summary, language))))
     headings = Message("", "Node,Running,Ran,Reused,Failed", "节点,进行中,执行,复用,失败")
     rows = [(node, n.running, n.ran, n.reused, n.failed) for node, n in summary.nodes.items()]
     return print_table(headings.text(language).split(","), rows)

@@ -165,7 +165,7 @@ class Http(WorkspaceNode[HttpConfig]):
             is_base, first = first, False
             if text in (".", ".."):
                 return text.replace(".", "%2E")
-            return text if is_base else quote(text, safe="")
+            return text if is_base else quote(text, safe=":")
 
         return self._url.render(names, escape).strip()
 
@@ -247,9 +247,9 @@ def _failed(code: str, url: str, cause: str) -> SheafError:
 def without_credentials(config: Mapping[str, Any]) -> dict[str, Any]:
     """The settings, with a secret's name in place of any credential that was typed into them."""
     cleaned = dict(config)
-    for setting in ("headers", "query"):
-        if isinstance(entries := config.get(setting), dict):
-            cleaned[setting] = {
+    for place in ("headers", "query"):
+        if isinstance(entries := config.get(place), dict):
+            cleaned[place] = {
                 name: f"{{{{ secret.{name} }}}}" if _is_credential(name, text) else text
                 for name, text in entries.items()
             }

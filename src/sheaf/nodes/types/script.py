@@ -5,6 +5,7 @@ import asyncio
 import warnings
 from contextlib import AsyncExitStack
 from datetime import datetime, time
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from sheaf.engine.names import as_value, typed
@@ -61,26 +62,22 @@ class Script(Node[ScriptConfig]):
         )
 
     async def run(self, record: Record, step: Step) -> Result:
-        from pydantic_monty import CollectString, MontyError
+        from pydantic_monty import MontyError
 
-        limits: ResourceLimits = {
-            "max_feed_duration_secs": self.config.seconds,
-            "max_memory": self.config.megabytes << 20,
-        }
         # The same input gives the same result: the clock stands still, and chance is seeded.
         seed = repr(sorted((name, str(value.data)) for name, value in record.fields.items()))
         policy: OSPolicy = {"random_start": {"seed": seed}, "sleep": "zero"}
         if self._words & _CLOCK_WORDS:
             policy["datetime"] = datetime.combine(step.today, time())
-        printed = CollectString(PRINTED_BYTES)
-        sandbox = await self._started()
+        inputs = self._inputs(record, step)
         try:
-            async with sandbox.checkout(
-                script_name="script", limits=limits, os_policy=policy
-            ) as session:
-                result = await session.feed_run(
-                    self.config.code, inputs=self._inputs(record, step), print_callback=printed
-                )
+            try:
+                result, printed = await self._execute(_numbers(inputs, Decimal), policy)
+            except MontyError as error:
+                # Python refuses `Decimal * 1.13`. A script has no effects, so it can start again.
+                if "Decimal" not in str(error) or not isinstance(error.exception(), TypeError):
+                    raise
+                result, printed = await self._execute(_numbers(inputs, float), policy)
         except MontyError as error:
             raise self._failure(error) from None
         if result is not None and not isinstance(result, dict):
@@ -90,7 +87,19 @@ class Script(Node[ScriptConfig]):
                 "脚本必须以字段字典结尾，例如 {'total': 3}。",
             )
         fields = {str(name): as_value(value) for name, value in (result or {}).items()}
-        return Result(fields, trace={"printed": printed.output} if printed.output else None)
+        return Result(fields, trace={"printed": printed} if printed else None)
+
+    async def _execute(self, inputs: dict[str, Any], policy: "OSPolicy") -> tuple[Any, str]:
+        from pydantic_monty import CollectString
+
+        limits: ResourceLimits = {
+            "max_feed_duration_secs": self.config.seconds,
+            "max_memory": self.config.megabytes << 20,
+        }
+        printed, sandbox = CollectString(PRINTED_BYTES), await self._started()
+        async with sandbox.checkout(limits=limits, os_policy=policy) as session:
+            result = await session.feed_run(self.config.code, inputs=inputs, print_callback=printed)
+        return result, printed.output
 
     def _inputs(self, record: Record, step: Step) -> dict[str, Any]:
         """Only what the code names is looked at, so that it depends on nothing else."""
@@ -137,6 +146,18 @@ class Script(Node[ScriptConfig]):
             f"The script failed at line {line} with {told}. Correct the script or the value.",
             f"脚本第 {line} 行出错（{told}）。请更正脚本或数据。",
         )
+
+
+def _numbers(value: Any, fractional: type[Decimal] | type[float]) -> Any:
+    """Numbers written without a point become ints, and the others `fractional`."""
+    match value:
+        case Decimal():
+            return int(value) if value.as_tuple().exponent == 0 else fractional(value)
+        case list():
+            return [_numbers(entry, fractional) for entry in value]
+        case dict():
+            return {key: _numbers(entry, fractional) for key, entry in value.items()}
+    return value
 
 
 def _parse(code: str) -> ast.Module:
