@@ -13,9 +13,9 @@ ENCODINGS = (
 def decode(data: bytes, name: str) -> str:
     from chardet import detect
 
+    # Lines of plain ASCII say nothing, and many of them would drown a few Chinese names.
     found = detect(
-        data,
-        max_bytes=len(data) + 1,
+        b"".join(line for line in data.splitlines(True) if not line.isascii() or b"\0" in line),
         include_encodings=ENCODINGS,
         no_match_encoding=None,
         compat_names=False,
