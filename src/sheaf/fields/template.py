@@ -20,12 +20,11 @@ from pydantic import (
 from pydantic import Field as Setting
 
 from sheaf.errors import Language, SheafError
+from sheaf.fields.prose.spec import Prose, Sections
 from sheaf.fields.template_errors import TemplateError, explain
 from sheaf.records.schema import Column, Schema
 from sheaf.records.value import Kind
 
-Prose = dict[str, object]
-Sections = dict[str, list[str]]
 MAX_FIELDS = 200
 ITEM = "items."  # How a check names a column of the line items.
 

@@ -73,7 +73,7 @@ class Assignment:
 
     def _floor(self, wanted: Wanted) -> float:
         expected = wanted.field.required or not wanted.spelt_out
-        shapeless = wanted.sorts == ("text",) and not wanted.field.required
+        shapeless = wanted.sorts == ("text",) and not wanted.is_choice and not wanted.field.required
         return BY_ELIMINATION if expected and not (wanted.field.helper or shapeless) else ACCEPTED
 
     def _is_free(self, name: str, ranked: Ranked) -> bool:
@@ -101,7 +101,7 @@ class Assignment:
         for ranked in self.ranks.get(name, [])[:12]:
             c = ranked.candidate
             seen = [r.candidate for r in (*rivals, *filter(None, [chosen]))]
-            if ranked.score < 0.1 or len(rivals) == 3:
+            if ranked.score < 0.03 or len(rivals) == 3:
                 break
             if chosen and (
                 c in chosen.parts or (c.overlaps(chosen.candidate) and c.sort != "choice")
@@ -142,7 +142,7 @@ class Assignment:
         own_words = meaning_of("", concepts=wanted.field.concepts[:1], labels=wanted.field.labels)
         for ranked in ranks:
             c = ranked.candidate
-            if ranked.score < 0:
+            if ranked.score < 0.15:
                 continue
             if any(
                 own_words.score(tie.label) >= SAME_WORDS and tie.strength > 0.8

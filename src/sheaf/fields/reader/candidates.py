@@ -9,7 +9,7 @@ from typing import Literal
 from sheaf.documents.model import Document
 from sheaf.fields.reader import words
 from sheaf.fields.reader.marks import Habits, habits_of, marks_of
-from sheaf.fields.reader.names import name_spans, rest_of_name
+from sheaf.fields.reader.names import mended_name, name_spans, rest_of_name
 from sheaf.fields.reader.parts import Part, parts_of, width
 from sheaf.fields.reader.sheet import Sheet, open_label
 from sheaf.fields.reader.spots import Spot, join, join_wrapped, spots_of
@@ -27,7 +27,7 @@ Side = Literal["start", "end"]
 WRAPS_AT = 24  # A shorter value is not taken to go on in the next line.
 
 _GROUPED_CODE = re.compile(
-    r"[A-Z]{0,4} ?[\d*]{1,9}(?:(?: ?[-/] ?|[ .])[\d*A-Z]{1,9}){1,8}(?![\w%])"
+    r"(?<![\w/.-])(?:^[A-Z]{2} ?)?[\d*]{1,9}(?:(?: ?[-/] ?|[ .])[A-Z]?[\d*]{1,9}){1,8}(?![\w%])"
 )
 
 
@@ -138,13 +138,12 @@ def _figures(sheet: Sheet, spot: Spot, part: Part, habits: Habits) -> list[Candi
         if len(code) >= 8 and code[:2] in ("19", "20") and (bare := _compact_date(code)):
             found.append(made := make("date", bare, start, end))
             made.doubt = 0.25
-    if marks.codes and " " in text:
-        start = marks.codes[0][0]
-        start = 0 if start < 6 and _GROUPED_CODE.match(text) else start
-        if (grouped := _GROUPED_CODE.match(text, start)) and " " in grouped[0].strip():
-            limit = min((d.start for d in marks.dates if d.start >= start), default=len(text))
-            if grouped.end() <= limit and not any(n.decimal for n in marks.numbers):
-                found.append(make("code", grouped[0].strip(), start, grouped.end()))
+    if marks.codes and " " in text and not any(n.decimal for n in marks.numbers):
+        for grouped in _GROUPED_CODE.finditer(text):
+            start, end = grouped.span()
+            dated = any(day.start < end and start < day.end for day in marks.dates)
+            if " " in grouped[0] and not dated:
+                found.append(make("code", grouped[0], start, end))
     if len(text) > 8 and marks.codes:
         spans = {(c.start - base, c.end - base) for c in found if c.sort == "code"}
         for known in (*find_tax_ids(text), *find_ibans(text)):
@@ -173,6 +172,11 @@ def _texts(sheet: Sheet, spot: Spot, part: Part) -> Iterator[Candidate]:
     if end == len(spot.text) and width(text) >= WRAPS_AT:
         _go_on(whole, list(_wrapped(whole)))
     yield whole
+    if " / " in text and "/" in whole.ties.own:  # "Vessel / voyage" names two values.
+        for half in re.finditer(r"(?:^|(?<= / ))(?:(?! / ).)+", text):
+            start, stop = part.start + half.start(), part.start + half.end()
+            yield Candidate("text", half[0], sheet, spot, part, start, stop, start)
+        whole.doubt = 0.2
     if not part.label:
         for start, stop in find_labels(text)[:1]:
             rest = text[stop:].lstrip(" .#-")
@@ -225,9 +229,10 @@ def with_block(candidate: Candidate) -> Candidate:
 
 
 def _names(sheet: Sheet, spot: Spot, part: Part) -> Iterator[Candidate]:
-    for start, end in name_spans(spot.text[part.start : part.end]):
+    text = mended_name(spot.text) if spot.page.kind == "scan" else spot.text
+    for start, end in name_spans(text[part.start : part.end]):
         start, end = part.start + start, part.start + end
-        found = Candidate("name", spot.text[start:end], sheet, spot, part, start, end, part.start)
+        found = Candidate("name", text[start:end], sheet, spot, part, start, end, part.start)
         lower = next(sheet.downwards(spot, 0.7), None) if end == len(spot.text) else None
         if (
             lower is not None

@@ -14,7 +14,7 @@ from sheaf.fields.reader.sheet import Sheet
 from sheaf.fields.reader.spots import Spot
 from sheaf.fields.reader.traits import Traits, unspaced
 from sheaf.fields.reader.wanted import Wanted, any_of
-from sheaf.fields.vocabulary.matcher import meaning_of, option_wordings
+from sheaf.fields.vocabulary.matcher import find_labels, meaning_of, option_wordings
 from sheaf.records.currencies import find_currencies
 from sheaf.records.value import Kind
 
@@ -67,6 +67,8 @@ def rank_options(wanted: Wanted, traits: Traits) -> list[Ranked]:
             ):
                 continue
         titled = c.spot in traits.titles
+        if not titled and any(a <= c.start and c.end < b for a, b in find_labels(c.spot.text)):
+            continue  # 收货单 in 收货单位.
         score = (
             max(label, -0.15)
             + MENTIONED

@@ -63,7 +63,9 @@ def other_kind(
             or (
                 priced
                 and (
-                    named or scanned or (any(own.search(line) for line in lines[:25]) and not markup)
+                    named
+                    or scanned
+                    or (any(own.search(line) for line in lines[:25]) and not markup)
                 )
             )
             or (scanned and (len(lines) < FEW_WORDS or named))
@@ -95,7 +97,11 @@ def with_signs(record: Record, template: Template, traits: Traits, known: Fields
     if rule is None:
         return record
     wording = any_of(rule.titles)
-    if not any(wording.search(unspaced(spot.text)) for spot in traits.titles[:1]):
+    title = unspaced(traits.titles[0].text) if traits.titles else ""
+    # "Invoice / credit note" is a form for both, whose figures carry their own signs.
+    if not wording.search(title) or (
+        "/" in title and any_of(template.titles).search(wording.sub("", title))
+    ):
         return record
     names = [name for name in rule.fields if name in record.fields and name not in known]
     fields = record.fields | {name: _negative(record.fields[name]) for name in names}

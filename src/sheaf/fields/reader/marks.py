@@ -17,7 +17,7 @@ _GLUED_LABEL = re.compile(
     r"(?:[A-Za-z]*[a-z]{3}|[A-Za-z]*N[or]|(?:INVOICE)?N[OR](?=\.|\d{6}))\.?(?=[A-Z]*-?\d)"
 )
 _TIME = re.compile(r"(?<!\d)[0-2]?\d:[0-5]\d(?::[0-5]\d)?(?![\d.,]\d)")
-_SPLIT_CENTS = re.compile(r"(?<=\d)(?:([.,]) | (\.))(\d\d)(?![\d:/.-])(?= ?[A-Z€元]{0,3}$)")
+_SPLIT_CENTS = re.compile(r"(?<=\d)(?:([.,]) | ([.,]) ?)(\d\d)(?![\d:/.-])(?= ?[A-Z€元]{0,3}$)")
 _IN_WORDS = re.compile(r"[元圆圓]|(?i:hundred|thousand|only|/100)")
 _UNIT = re.compile(r"[A-Za-z]{0,5}[23]?(?:/[A-Za-z]+)?")
 _DECIMAL = re.compile(r"\d[.,]\d\d(?!\d)")
@@ -87,7 +87,7 @@ def marks_of(text: str, habits: Habits) -> Marks:
         return Marks(tuple(dates))
     for start, end in spent:
         text = text[:start] + "_" * (end - start) + text[end:]
-    text = _SPLIT_CENTS.sub(lambda m: f"{m[1] or m[2]}{m[3]} ", text)
+    text = _SPLIT_CENTS.sub(lambda m: f"{m[1] or m[2]}{m[3]}".ljust(len(m[0])), text)
     numbers = [n for n in find_amounts(text, habits.decimal) if _stands_alone(text, n, tokens)]
     figures = [n for n in numbers if n.symbol or n.percent or _DECIMAL.search(text, n.start, n.end)]
     codes = [

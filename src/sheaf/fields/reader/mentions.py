@@ -1,46 +1,79 @@
-"""Text values that stand inside a sentence, after one of the field's wordings."""
+"""Text values that stand inside a sentence: after one of the field's wordings, or by their form."""
 
+import re
 from collections.abc import Iterator
 
 from sheaf.fields.reader import words
 from sheaf.fields.reader.candidates import Candidate, Candidates
-from sheaf.fields.reader.parts import Part
+from sheaf.fields.reader.parts import Part, width
+from sheaf.fields.reader.sheet import Sheet
+from sheaf.fields.reader.spots import Spot
 from sheaf.fields.reader.ties import SENTENCE, Tie, Ties
 from sheaf.fields.reader.wanted import Wanted, any_of
 
-MOST_WORDINGS = 60
+MOST_WORDINGS = 120
 LONGEST_VALUE = 80
+SENTENCE_WIDTH = 36
 UNJOINED = 0.3  # The doubt where no "is" or 为 shows that the next words are the value.
+IN_PASSING = 0.05  # The doubt in a proper name or a form that a sentence merely holds.
+
+_PROPER = re.compile(
+    r"(?<=[a-z,] )[A-Z][\w'&/.-]*\w(?:(?: (?:of|de|and|&|upon|am))? [A-Z0-9][\w'&/-]*){0,4}"
+)
+_QUOTED = re.compile(r"(?<=[《“\"])[^《》“”\"]{2,60}(?=[》”\"])")
+# Where a Chinese value ends although no punctuation does.
+_GOES_ON = re.compile(
+    r"(?<=..)(?:起运|出发|发[往出]|运[往至]|参加|进行|办理|使用|担任|至|到|前往|[(（])"
+)
 
 
 def mentions(wanted: Wanted, found: Candidates) -> Iterator[Candidate]:
-    wording = any_of(tuple(w for w in wanted.meaning.wordings[:MOST_WORDINGS] if len(w) > 1))
+    weak = [w for c in wanted.meaning.concepts for w in c.weak if words.HAN.match(w)]
+    known = (*wanted.meaning.wordings[:MOST_WORDINGS], *weak)
+    wording = any_of(tuple(w for w in known if len(w) > 1 or wanted.shape == "place"))
     for sheet, spot, part in found.parts():
         if part.end - part.start < 6:
             continue
-        text = spot.text
-        for match in wording.finditer(text, part.start, part.end):
-            joint = words.COPULA.match(text, match.end(), part.end)
-            start = joint.end() if joint else match.end()
-            stop = words.CLAUSE_END.search(text, start, part.end)
-            end = stop.start() if stop else part.end
-            value = text[start:end].strip("“”\"'《》 ")
-            if not 1 < len(value) <= LONGEST_VALUE or not (joint and joint[0]):
-                continue
-            start = text.index(value, start)
-            opens = match.start() == part.start and not part.label and not value[0].islower()
-            doubt = 0.0 if joint[0].strip() or opens else UNJOINED
-            ties = Ties((Tie(match[0], "sentence", SENTENCE[0]),))
-            inner = Part(match[0], start, start + len(value))
-            yield Candidate(
-                "text",
-                value,
-                sheet,
-                spot,
-                inner,
-                start,
-                inner.end,
-                start,
-                doubt=doubt,
-                found_ties=ties,
-            )
+        for match in wording.finditer(spot.text, part.start, part.end):
+            yield from _after(match, wanted, sheet, spot, part)
+        if width(spot.text[part.start : part.end]) < SENTENCE_WIDTH and not wanted.form:
+            continue
+        form = None if words.HAN.search(spot.text) else wanted.form
+        for pattern in filter(None, (_PROPER, _QUOTED, form)):
+            for match in pattern.finditer(spot.text, part.start, part.end):
+                if len(match[0]) < part.end - part.start - 8:
+                    yield Candidate(
+                        "text",
+                        match[0],
+                        sheet,
+                        spot,
+                        part,
+                        *match.span(),
+                        part.start,
+                        doubt=IN_PASSING,
+                    )
+
+
+def _after(
+    match: re.Match[str], wanted: Wanted, sheet: Sheet, spot: Spot, part: Part
+) -> Iterator[Candidate]:
+    text, chinese = spot.text, bool(words.HAN.match(match[0]))
+    joint = words.COPULA.match(text, match.end(), part.end)
+    assert joint is not None  # All of it is optional.
+    if not joint[0] and not (chinese and re.search("[，。]", text)):
+        return
+    stop = words.CLAUSE_END.search(text, joint.end(), part.end)
+    end = stop.start() if stop else part.end
+    if chinese and wanted.shape == "place" and (verb := _GOES_ON.search(text, joint.end(), end)):
+        end = verb.start()
+    value = text[joint.end() : end].strip("“”\"'《》 ")
+    if not 1 < len(value) <= LONGEST_VALUE:
+        return
+    start = text.index(value, joint.end())
+    opens = match.start() == part.start and not part.label and not value[0].islower()
+    doubt = 0.0 if joint[0].strip() or opens else IN_PASSING if chinese else UNJOINED
+    ties = Ties((Tie(match[0], "sentence", SENTENCE[0]),))
+    inner = Part(match[0], start, start + len(value))
+    yield Candidate(
+        "text", value, sheet, spot, inner, start, inner.end, start, doubt=doubt, found_ties=ties
+    )

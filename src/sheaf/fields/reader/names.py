@@ -4,8 +4,9 @@ import re
 from functools import lru_cache
 
 from sheaf.fields.reader import words
+from sheaf.fields.reader.labels import is_role
 from sheaf.fields.reader.parts import parts_of, width
-from sheaf.fields.vocabulary.matcher import find_labels, is_label
+from sheaf.fields.vocabulary.matcher import is_label
 from sheaf.records import names
 
 LONGEST_NAME = 90
@@ -33,6 +34,10 @@ _NO_NAME = re.compile(
     r"[壹贰叁肆伍陆柒捌玖拾佰仟][元圆万]|\d[.,]\d\d|\d{4}|[#=<>]|\b[a-z]{3,}[.!?]$|(?: [a-z]+){4}|[，。]"
     r"|(?i:damen und herren|sir or madam|sirs?$|^herrn?$|^frau$|\b(?:no|nr)\.?$)"
 )
+_MISREAD = re.compile(
+    r"(?<= )(?:[058][A-Z]{2,}|5/B|[A-Z]+[058][A-Z]+|[A-Z]0\.)(?= |$)|^[A-Z]{2,}[058][A-Z]+"
+)
+_LETTERS_FOR_DIGITS = str.maketrans("058", "OSB")
 _SPEAKS = re.compile(
     r"(?i)\b(?:to|for|by|from|of|at|with|is|an|von|aan|par|de la part|thank\w*|welcome)\b"
 )
@@ -70,11 +75,17 @@ def name_spans(text: str) -> tuple[tuple[int, int], ...]:
     if (
         own
         and len(companies) == 1
-        and not find_labels(before + after)
+        and not is_role(before)
+        and not is_label(after)
         and not _SPEAKS.search(before)
     ):
         return ((min(start, first.start), max(end, first.end)),)
     return tuple((company.start, company.end) for company in companies)
+
+
+def mended_name(name: str) -> str:
+    """OCR puts digits for letters: "SDN 8HD", "C0."."""
+    return _MISREAD.sub(lambda word: word[0].translate(_LETTERS_FOR_DIGITS), name)
 
 
 def rest_of_name(first: str, second: str) -> int:

@@ -4,12 +4,14 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from sheaf.fields.reader.words import DIGIT, HAN, LETTER
+from sheaf.fields.reader.words import DIGIT, HAN, LETTER, NUMBERED
 from sheaf.fields.vocabulary.matcher import find_labels, is_label
 
 LONGEST_LABEL = 48  # Characters; a Chinese one counts for three.
 
-_SEPARATOR = re.compile(r" [·•|●▪■◦–—] | ?[|｜] ?|[；;] ?|\.{4,}|…{2,}")
+_SEPARATOR = re.compile(
+    r" [·•|●▪■◦] |(?<=\d{4}) [-–—] (?=[A-Za-z]{2,}[ .:-][A-Za-z])| ?[|｜] ?|[；;] ?|\.{4,}|…{2,}"
+)
 _COLON = re.compile(r"(?<!\d)[:：](?!//)|[:：](?![\d/])|：")
 _WORD_START = re.compile(r"(?<=[ ，,。（(、])[^ ]")
 _TRIM = " \t\u3000\xa0_:：,，、"
@@ -69,6 +71,12 @@ def _split(text: str, start: int, end: int) -> list[Part]:
         return []
     if not DIGIT.search(chunk) and width(chunk) <= LONGEST_LABEL and is_label(chunk):
         return [_part(text, chunk, end, end)]
+    if (
+        (number := NUMBERED.match(chunk))
+        and len(chunk) < 2 * LONGEST_LABEL
+        and not DIGIT.search(chunk, number.end())
+    ):
+        return [_part(text, chunk[number.end() :], end, end)]  # A question of a form.
     return [_part(text, "", start, end)]
 
 

@@ -13,7 +13,7 @@ from sheaf.fields.reader.names import A_COMPANY, company_likeness, name_likeness
 from sheaf.fields.reader.parts import width
 from sheaf.fields.reader.ties import PAIR
 from sheaf.fields.reader.traits import Traits
-from sheaf.fields.reader.wanted import SAME_WORDS, Wanted, wordings
+from sheaf.fields.reader.wanted import SAME_WORDS, Wanted, unit_in, wordings
 from sheaf.fields.vocabulary.matcher import find_labels, is_label
 from sheaf.records.identifiers import check_iban, check_tax_id, find_phones
 
@@ -29,6 +29,8 @@ RIGHT_SIDE = 0.3  # The right end of a range.
 SECTION = 0.25  # Under one of the field's `under` headings.
 REPEATED = 0.04  # For each of up to two other places that show the same value.
 LATER_PAGE = 0.02
+SPEAKS = 0.5  # It looks as values of this concept do.
+SAME_UNIT, OTHER_UNIT = 0.25, -0.5
 MATCHES_PATTERN = 0.25
 
 _NAMES = ("company", "person", "party")
@@ -57,6 +59,10 @@ def rank(wanted: Wanted, traits: Traits) -> list[Ranked]:
         if fit is None:
             continue
         label = label_worth(c, wanted, traits)
+        if wanted.form and wanted.form.fullmatch(c.data) and not is_label(c.data):
+            fit += SPEAKS * (0.4 if wanted.shape == "place" and not wanted.field.concepts else 1)
+        if wanted.unit and (unit := unit_in(f"{c.spot.text[c.end : c.end + 9]} {c.ties.own}")):
+            fit += SAME_UNIT if unit == wanted.unit else OTHER_UNIT
         score = label + fit - c.doubt - LATER_PAGE * (c.sheet is not found.sheets[0])
         if label > DENIES:
             place = sum(worth * traits.of(trait, c) for trait, worth in wanted.where.items())
@@ -196,6 +202,8 @@ def _number_fit(c: Candidate, shape: str) -> float | None:
     if amount.percent:
         return {"percent": 0.2, "number": 0.0}.get(shape)
     if shape == "amount":
+        if not amount.value:
+            return -0.05
         if amount.symbol or amount.decimal:
             return 0.04 if amount.words else 0.1 + 0.02 * bool(amount.symbol)
         return -0.08 if c.whole else -0.45

@@ -150,8 +150,21 @@ class Reading:
                 )
                 value = _confirmed(value, self.assignment.chosen.get(name))
                 fields[name] = against_the_calendar(value, today) if wanted.field.past else value
+        fields |= self._from_prose(fields, today)
         record = Record(fields | self.known, tuple(self.items.rows))
         return with_signs(record, self.template, self.traits, self.known)
+
+    def _from_prose(self, fields: Fields, today: date) -> Fields:
+        wanted = {f.name: (f.kind, f.prose) for f in self.template.fields if f.prose is not None}
+        if not wanted:
+            return {}
+        from sheaf.fields.prose.read import read_prose
+
+        labelled = {name: fields[name] for name in self.wanted}
+        sections = self.template.sections
+        return read_prose(
+            self.document, wanted, sections, today=today, labelled=labelled, known=self.known
+        )
 
 
 def _confirmed(value: Value, chosen: Ranked | None) -> Value:

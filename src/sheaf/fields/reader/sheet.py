@@ -63,6 +63,11 @@ class Sheet:
     def right(self, spot: Spot) -> Spot | None:
         return self._neighbours(spot)[1]
 
+    def row(self, spot: Spot) -> list[Spot]:
+        """From left to right."""
+        near = self._between(spot.top, spot.bottom)
+        return sorted((s for s in near if s.level_with(spot)), key=lambda s: s.x0)
+
     def _cell_before(self, spot: Spot) -> list[Spot]:
         """The spots of the cell to the left, which may be set higher or lower than this one."""
         cell = spot.cell

@@ -13,6 +13,7 @@ from sheaf.records.record import Fields
 
 ADDS_UP = 0.4  # For each member of a sum that holds.
 VOUCHED = 0.6  # The least that such a member is worth, whatever its label.
+A_TERM = 0.5  # Against taking one of a sum's terms for its result.
 IN_WORDS = 0.3
 ITEMS_SUM = 0.15
 LABELLED = 0.42  # All members of a sum but one must have this much on their own.
@@ -74,8 +75,12 @@ def _by_items(check: Check, ranks: Ranks, items: Sequence[Fields]) -> None:
     total = abs(sum(amounts))
     for position, name in enumerate(check.equals if amounts else ()):
         for ranked in ranks.get(name, []):
-            if ranked.label > 0.2 and abs(_number(ranked)) == total:
+            if abs(_number(ranked)) != total:
+                continue
+            if ranked.label > 0.2:
                 ranked.score += ITEMS_SUM if position == 0 else ITEMS_SUM / 5
+            elif ranked.label >= 0 and ranked.candidate.whole and ranked.candidate.ties.own:
+                ranked.score = max(ranked.score, LABELLED if position == 0 else 2 * ITEMS_SUM)
 
 
 def _distinct(ranks: list[Ranked]) -> dict[Decimal, list[Ranked]]:
@@ -132,6 +137,9 @@ def _by_sum(check: Check, ranks: Ranks, template: Template) -> None:
         ranked.checked = ranked.checked or telling
         if ranked.parts:
             ranks[name].append(ranked)
+    terms = {_number(ranked) for ranked in best[1][:-1]} - {_number(best[1][-1])}
+    for ranked in ranks[names[-1]] if telling else ():
+        ranked.score -= A_TERM * (_number(ranked) in terms)
 
 
 def _sets_that_hold(

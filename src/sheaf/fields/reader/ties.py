@@ -30,6 +30,7 @@ FAR = 14  # Line heights; beyond this, text on the same row is probably in anoth
 _ALIAS = re.compile(
     r" ?[,，]? ?[(（](?:the |hereinafter |以下简称|下称|简称)?[:： ]?([^()（）]{1,24})[)）]"
 )
+_ROLE = re.compile(r"作?为([\u4e00-\u9fff]{2,4}?[人方商])|,? as (?:the |our |your )?([a-z]+)")
 _CLAUSE = re.compile(r"[，。；;！？]|[,.] (?=[A-Z][a-z]+ )|, ")
 _PAIRED = re.compile(r" ?[/／] ?")
 
@@ -95,6 +96,10 @@ def _inline(c: "Candidate") -> tuple[list[Tie], str]:
             if label
             else ([], "")
         )
+    if c.sort == "date" and not first and words.OF_THAT_DATE.fullmatch(lead):
+        thing = tidy(re.split(r"\S*\d", text[c.part.start : c.gap], maxsplit=1)[0]) or label
+        thing = " ".join(re.sub(r"(?i) (?:no|nr|n°|number|ref)\W*$", "", thing).split()[-1:])
+        return [Tie(f"{thing} date", "before", BESIDE), Tie(lead, "sentence", BELOW)], ""
     ties = _windows(lead)
     own = lead if ties[0].way == "before" and is_label(lead) else ""
     if label:
@@ -238,6 +243,8 @@ def _left_odds(c: "Candidate", left: Spot, firm_over: bool) -> float:
     sheet, spot = c.sheet, c.spot
     colon = parts_of(left.text)[-1].colon or spot.text[0] in ":："
     lower = sheet.below(left)
+    if c.sort in ("text", "name") and not colon and _in_heading_row(sheet, left):
+        return 0.35
     if c.sort in ("number", "date") or (left.cell and colon):
         return 0.8 if firm_over and not colon and not open_label(left) else 1.0
     odds = 1.0
@@ -264,6 +271,26 @@ def _above_odds(c: "Candidate", upper: Spot) -> float:
     return odds
 
 
+def _in_heading_row(sheet: Sheet, spot: Spot) -> bool:
+    """Whether its row holds only labels, over a row of their values."""
+    row = sheet.row(spot)
+    if len(row) < 2 or any(
+        words.DIGIT.search(label_of.text) or not _as_label(label_of) for label_of in row
+    ):
+        return False
+    lower = [next(sheet.downwards(head, 2.2), None) for head in row]
+    values = [s for s in lower if s is not None and s.level_with(lower[0] or s)]
+    if len(set(values)) < len(row) - (len(row) > 3) or open_label(lower[0]):
+        return False
+    # In a form that goes label, value, label, value, every other cell below is a label.
+    return (
+        len(row) % 2 == 1
+        or any(s and not _as_label(s) for s in lower[::2])
+        or (all(s.bold for s in row)
+        and not values[0].bold)
+    )
+
+
 def _in_label_column(sheet: Sheet, spot: Spot) -> bool:
     """The third cell of a row of a form that goes label, value, label, value."""
     value = sheet.left(spot) if spot.cell else None
@@ -279,6 +306,8 @@ def _heads_a_list(c: "Candidate") -> bool:
 def _has_value_beside(sheet: Sheet, label: Spot) -> bool:
     right = sheet.right(label)
     if right is None or parts_of(right.text)[0].label:
+        return False
+    if not parts_of(label.text)[-1].colon and _in_heading_row(sheet, label):
         return False
     if right.x0 - label.x1 > FAR * label.height and not (label.cell and right.cell):
         lower = sheet.below(label)
@@ -318,7 +347,9 @@ def _after(c: "Candidate") -> Iterator[Tie]:
         return
     if alias := _ALIAS.match(rest):
         yield Tie(tidy(alias[1].strip("“”\"'")), "after", ALIAS if c.sort == "name" else FURTHER)
-    elif c.sort != "text":
+    elif role := _ROLE.match(rest):
+        yield Tie(role[1] or role[2], "after", SENTENCE[0])
+    elif c.sort != "text" or not c.whole:
         clause = re.split(r"[\d，。；;(（]|[,.] ", rest, maxsplit=1)[0]
         yield Tie(
             tidy(" ".join(clause.split()[:4])[: 8 if words.HAN.search(clause) else 40]),

@@ -93,6 +93,17 @@ class Traits:
         return sorted(named, key=lambda spot: (-round(spot.size), spot.top))[:2] or largest
 
     def _by_title(self, c: Candidate) -> float:
+        if (
+            c.sort == "date"
+            and not c.ties.own
+            and not c.part.label
+            and c.end >= len(c.spot.text) - 1
+        ):
+            if (
+                words.DATELINE.fullmatch(c.spot.text, 0, c.start)
+                and c.sheet is self.found.sheets[0]
+            ):
+                return 1.0 if c.spot.top < c.spot.page.height / 2 else 0.7
         for title in self.titles:
             if c.spot is title:
                 aside = (
@@ -134,7 +145,16 @@ class Traits:
             by_key[c.key] -= BRAND * (
                 legal and company_likeness(c.data) < A_COMPANY and c.spot.page.kind == "scan"
             )
-        return {c: min(1.2, by_key[c.key] + self._at_top(c, ranks.get(c, 99))) for c in free}
+        senders = {c: min(1.2, by_key[c.key] + self._at_top(c, ranks.get(c, 99))) for c in free}
+        for brand in front[:3]:  # A logo's word stands for the company whose name holds it.
+            word = key_of(brand.data)
+            full = [
+                c for c in free if word in key_of(c.data) and company_likeness(c.data) > A_COMPANY
+            ]
+            if full and company_likeness(brand.data) <= A_COMPANY:
+                senders[full[0]] = min(1.2, senders[full[0]] / 2 + senders[brand])
+                senders[brand] /= 3
+        return senders
 
     def _is_free(self, c: Candidate) -> bool:
         if company_likeness(c.data) >= 0.7:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sheaf.documents.model import Document
 from sheaf.errors import Message
-from sheaf.fields.checks import digits_hold, wrong_digit
+from sheaf.fields.checks import CHINESE_TAX_ID, digits_hold, wrong_digit
 from sheaf.fields.reader.assign import Pick
 from sheaf.fields.reader.candidates import Candidate
 from sheaf.fields.reader.confidence import (
@@ -25,7 +25,7 @@ from sheaf.fields.reader.wanted import Wanted
 from sheaf.records.value import Alternative, Data, Evidence, Kind, Value
 
 WORTH_A_LOOK = 0.3  # A blank is flagged if a candidate that nobody took is this good...
-WORTH_A_GLANCE = 0.1  # ...or this good, where the template gave only a name and a description.
+WORTH_A_GLANCE = 0.03  # ...or this good, where the template gave only a name and a description.
 
 _LIST_JOINT = re.compile(r"\s*(?:[、，,;；|]| / | and | & )\s*")
 _HEADING_SCALE = re.compile(r"[(（][^()（）]{0,6}(万|亿)元[)）]")
@@ -51,12 +51,20 @@ def value_of(document: Document, wanted: Wanted, pick: Pick, signs: Signs | None
             sure / 2,
         )
         alternatives = (Alternative(c.other, evidence), *alternatives)
+    if c.spot.page.kind == "scan" and wanted.shape == "tax_id":
+        c.data = _mended_code(c.data)
     if c.spot.page.kind == "scan" and (valid := digits_hold(c.data, wanted.shape)) is not None:
         if not valid:
             flag = wrong_digit("reader.check_digit", c.data)
         elif flag is UNCLEAR:
             flag = None
     return Value(_data(wanted, c), kind, evidence, flag, round(sure, 3), alternatives)
+
+
+def _mended_code(code: str) -> str:
+    """A Chinese tax number has no I, O, S or Z; the check digit must confirm what they were."""
+    mended = code.upper().translate(str.maketrans("IOSZ", "1052"))
+    return mended if len(code) == CHINESE_TAX_ID and digits_hold(mended, "tax_id") else code
 
 
 def _data(wanted: Wanted, c: Candidate) -> Data:

@@ -1,14 +1,16 @@
 """A template's field as the reader looks for it."""
 
 import re
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from importlib.resources import files
 from itertools import pairwise
 
 from sheaf.fields.reader import words
 from sheaf.fields.reader.candidates import Side, Sort
+from sheaf.fields.reader.parts import width
 from sheaf.fields.template import Field, Trait
 from sheaf.fields.vocabulary.keys import words_of
-from sheaf.fields.vocabulary.matcher import concepts_of, is_label, meaning_of
+from sheaf.fields.vocabulary.matcher import concepts_of, find_labels, is_label, meaning_of
 from sheaf.fields.vocabulary.meaning import OTHER_CONCEPT, Meaning
 from sheaf.fields.vocabulary.meaning import WEAK as WEAK_WORDING
 from sheaf.records.value import Kind
@@ -20,6 +22,7 @@ SAME_WORDS = 0.85  # From here up, the matcher means "this very wording".
 LOOSE, LOOSE_NAME, LOOSE_INFERRED = 0.42, 0.58, 0.2
 OWN_WORDS = 0.3
 HOLDS_NAME = 0.9  # A label that is the field's name with more words around it.
+HOLDS_WORDING = 0.6
 LAST_RESORT = 0.22
 COMPOUND = 8  # Letters.
 REMEMBERED_LABELS = 20_000
@@ -75,6 +78,14 @@ class Wanted:
         return meaning
 
     @property
+    def _we_buy(self) -> bool:
+        return bool(
+            re.search(
+                r"(?i)\b(?:buy|order)\w* from|\bsent to|向.{0,4}(?:采购|订货)", self.field.desc
+            )
+        )
+
+    @property
     def _is_a_person(self) -> bool:
         return bool(_PERSON.search(self.field.desc)) and not _COMPANY.search(self.field.desc)
 
@@ -111,7 +122,7 @@ class Wanted:
             return self.field.where
         concepts = {concept.id for concept in self.meaning.concepts}
         if self.shape in ("company", "party"):
-            issues = "seller" in concepts or _ISSUER.search(self.field.desc)
+            issues = _ISSUER.search(self.field.desc) or ("seller" in concepts and not self._we_buy)
             return {"letterhead": 0.5 if issues else 0.25, "addressee": 0.1 if issues else 0.35}
         if self.shape == "person":
             return {"signature": 0.2}
@@ -128,6 +139,8 @@ class Wanted:
             score = self.meaning.score(label)
             if 0 < score < self._noise or self._is_other(label, score):
                 score = 0.0
+            if not score and not is_label(label):
+                score = self._by_parts(label)
             if self._weak and score < 0.99 and self._weak.score(label) > 0.99:
                 score = WEAK
             elif not self.field.concepts:
@@ -154,6 +167,30 @@ class Wanted:
             return score
         return score * (1 - OWN_WORDS / 3) + OWN_WORDS * len(pieces & all_words) / len(pieces)
 
+    def _by_parts(self, label: str) -> float:
+        """An unknown label that holds a known wording, as "Add VAT at" does, and no other."""
+        parts = [label[start:end] for start, end in find_labels(label)] if width(label) < 40 else []
+        scores = [self.meaning.score(part) for part in parts]
+        if not scores or min(scores) < WEAK_WORDING or self.sorts == ("name",):
+            return 0.0
+        return HOLDS_WORDING * max(scores)
+
+    @cached_property
+    def form(self) -> re.Pattern[str] | None:
+        """What values of this kind look like, where the vocabulary knows."""
+        known = _forms()
+        return next(
+            (re.compile(known[c.id]) for c in self.meaning.concepts[:1] if c.id in known), None
+        )
+
+    @cached_property
+    def unit(self) -> str | None:
+        return (
+            unit_in(f"{self.name.replace('_', ' ')} {self.field.desc}")
+            if self.shape == "number"
+            else None
+        )
+
     def _is_other(self, label: str, score: float) -> bool:
         """The label resembles the field, but is a known wording of something else."""
         if not 0 < score < SAME_WORDS or not (theirs := concepts_of(label)):
@@ -162,6 +199,18 @@ class Wanted:
             return True
         mine = self.meaning.concepts
         return bool(self.field.concepts) and score != WEAK_WORDING and set(theirs).isdisjoint(mine)
+
+
+@cache
+def _forms() -> dict[str, str]:
+    text = files("sheaf.fields.reader").joinpath("forms.txt").read_text(encoding="utf-8")
+    lines = (line.split(" = ", 1) for line in text.splitlines() if not line.startswith("#"))
+    return {concept: pattern for concepts, pattern in lines for concept in concepts.split()}
+
+
+def unit_in(text: str) -> str | None:
+    found = words.UNITS.search(text)
+    return found.lastgroup if found else None
 
 
 def _pieces(text: str) -> set[str]:

@@ -76,6 +76,16 @@ NOTHING = _any(r"[\W_]*(?:n/?a|none|nil|null|tb[acd]|not applicable|无|暂无|�
 COPULA = _any(r"[ :：]*(?:(?:is|are|was|were|will be|shall be|of)\b|为|是|系)?[ :：]*")
 CLAUSE_END = re.compile(r"[，。；;！？]|[,.](?: |$)")
 SEAL = _any(r" ?[(（][^()（）]{0,4}(?:章|签字|签名|seal|stamp|signature|signed)[)）]")
+UNITS = _any(
+    r"(?<![a-z])(?:(?P<kg>kgs?|kilo(?:gram)?s?|公斤|千克)|(?P<lb>lbs?|pounds|磅)|(?P<t>tonnes?|tons?|mt|吨)"
+    r"|(?P<km>km|kilomet\w+|公里)|(?P<mi>mi|miles?)|(?P<m2>m2|m²|㎡|sq\.? ?m|平方米)|(?P<ft2>sq\.? ?ft)"
+    r"|(?P<m3>m3|m³|cbm|立方米?)|(?P<kwh>kwh|千瓦时)|(?P<l>lit(?:re|er)s?)|(?P<gal>gal(?:lon)?s?)"
+    r"|(?P<night>nights?|晚)|(?P<day>days?|天)|(?P<hour>hours?|hrs?|小时|学时)|(?P<month>months?|个月))(?![a-z])"
+)
+# "Order 4711 of 4 March": the word says only that the date is that of the thing before it.
+OF_THAT_DATE = _any(r"\W*(?:of|on|dated|dt|vom|du|de|del|van|d\.d|de fecha|en date du)\W*")
+DATELINE = _any(r"(?:(?:fait à )?[^\W\d][\w .()/-]{1,28}, ?(?:den |le |am |a |el |op )?)?")
+NUMBERED = re.compile(r"(?:\d{1,2}[a-z]?\.|\(?[a-z]\)|\d{1,2}\)) ?(?=[A-Z][a-z])")
 TICKED = "☑☒■✓✔√●◉⊠▣"
 UNTICKED = "☐□○◯口"
 

@@ -7,12 +7,15 @@ from functools import lru_cache
 from itertools import pairwise
 
 from sheaf.fields.reader import words
+from sheaf.fields.reader.labels import suits, tidy
 from sheaf.fields.reader.parts import LONGEST_LABEL, parts_of, width
 from sheaf.fields.reader.spots import Spot, join
 from sheaf.fields.reader.wanted import Wanted
 from sheaf.fields.vocabulary.matcher import is_label
+from sheaf.records.amounts import parse_number
 
 NAMES_IT = 0.45  # The least that a heading must match a field.
+CURRENCY_ALONE = 0.5  # A column headed only "£" or "EUR".
 STACK_GAP = 0.6  # Line heights between the lines of one heading.
 
 _FIGURES = re.compile(r"\d[.,]\d\d(?! ?%)|\d{3}|^[\d\W]*\d[\d\W]*$")
@@ -28,7 +31,11 @@ class Column:
     x1: float
 
     def score(self, wanted: Wanted) -> float:
-        whole = wanted.score(self.heading.text)
+        if wanted.shape == "amount" and parse_number(f"1 {self.heading.text}"):
+            return CURRENCY_ALONE if wanted.score("amount") > NAMES_IT else 0.0
+        whole = wanted.score(
+            tidy(self.heading.text) if "%" not in self.heading.text else self.heading.text
+        )
         if whole < 0 or len(self.lines) == 1:
             return whole
         return max(whole, *(0.9 * wanted.score(line) for line in self.lines))
@@ -102,13 +109,14 @@ def _split(spot: Spot) -> list[Spot]:
     if len(pieces) < 2:
         return [spot]
     roomy = all(b.x0 - a.x1 > 0.36 * spot.size for a, b in pairwise(pieces))
-    return pieces if roomy or spot.page.kind == "scan" else [spot]
+    counts = not suits(pieces[0].text, "name") and suits(pieces[-1].text, "name")
+    return pieces if roomy or counts or spot.page.kind == "scan" else [spot]
 
 
 @lru_cache(maxsize=4096)
 def _labels_in(text: str) -> tuple[tuple[int, int], ...]:
     chinese = bool(words.HAN.search(text))
-    if ("/" in text.replace("U/", "") and not chinese) or (
+    if (re.search(r" /|/ |\w\w/\w\w", text) and not chinese) or (
         chinese and re.search("[A-Za-z]{3}", text)
     ):
         return ()

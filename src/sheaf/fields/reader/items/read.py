@@ -13,7 +13,7 @@ from sheaf.fields.reader.marks import Habits
 from sheaf.fields.reader.spots import Spot, rows_of
 from sheaf.fields.reader.wanted import Wanted
 from sheaf.fields.template import ITEM, Template
-from sheaf.fields.vocabulary.matcher import is_label
+from sheaf.fields.vocabulary.matcher import concepts_of, is_label
 from sheaf.records.record import Fields
 from sheaf.records.value import Kind
 
@@ -131,6 +131,11 @@ class ItemReader:
         if not body.items:
             return None, 0
         self._by_arithmetic(header.columns, body.items, mapped)
+        again = [mapped[w.name] for w in self.numbers if w.name in mapped]
+        if set(again) - set(figures):
+            body = read_body(rows[header.stop :], header.columns, again, names, self._is_total)
+        if not body.items:
+            return None, 0
         self._by_elimination(header.columns, body.items, mapped)
         heading = [spot for row in rows[header.first : header.stop] for spot in row]
         part = _Part(page, header.columns, mapped, body.items, heading, body.closed)
@@ -196,12 +201,9 @@ class ItemReader:
 
 
 def _may_be(column: Column, wanted: Wanted) -> bool:
-    score = column.score(wanted)
-    return (
-        score > 0
-        or not is_label(column.heading.text)
-        or (wanted.shape == "amount" and score > -0.9 and "%" not in column.heading.text)
-    )
+    """Arithmetic is good proof, so nearly any column of figures may try."""
+    counts_rows = any(concept.id == "line_number" for concept in concepts_of(column.heading.text))
+    return column.score(wanted) > 0 or not (counts_rows or "%" in column.heading.text)
 
 
 def _looks_like(wanted: Wanted, texts: list[str]) -> bool:
