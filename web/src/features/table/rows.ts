@@ -1,0 +1,35 @@
+import { useQueries } from "@tanstack/react-query";
+import { useState } from "react";
+import { routeQuery } from "../../api/live";
+import { topicsOf, type Row, type Table, type View } from "./tables";
+
+const PAGE = 100;
+
+const pageOf = (position: number) => Math.floor(Math.max(0, position) / PAGE);
+
+/** The rows near those in view, and the page of the cell in use. No others are held. */
+export function useRows(table: Table, view: View, inUse: number | undefined) {
+  const [first, setFirst] = useState(0);
+  const [last, setLast] = useState(0);
+  const [known, setKnown] = useState<number>();
+  const wanted = new Set([pageOf(inUse ?? first * PAGE), ...Array.from({ length: last - first + 1 }, (_, index) => first + index)]);
+  const answers = useQueries({
+    queries: [...wanted].map((page) => routeQuery("post", "/api/tables/{table}/page", { table: table.id, offset: page * PAGE, limit: PAGE, body: view }, { topics: topicsOf(table) })),
+  });
+  const pages = answers.flatMap(({ data }) => data ?? []);
+  const total = answers.toSorted((a, b) => b.dataUpdatedAt - a.dataUpdatedAt)[0]?.data?.total ?? known;
+  if (total !== known) setKnown(total);
+  return {
+    total,
+    pages,
+    error: answers.find(({ error }) => error)?.error,
+    version: answers.map(({ dataUpdatedAt }) => dataUpdatedAt).join(),
+    at: (position: number): Row | undefined => pages.find(({ offset }) => offset === pageOf(position) * PAGE)?.rows[position % PAGE],
+    onView(top: number, bottom: number) {
+      setFirst(pageOf(top - PAGE / 4));
+      setLast(pageOf(Math.max(top, bottom) + PAGE / 4));
+    },
+  };
+}
+
+export type Rows = ReturnType<typeof useRows>;
