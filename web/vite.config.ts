@@ -8,5 +8,6 @@ export default defineConfig({
     assetsInlineLimit: 0, // The content security policy allows no data: address.
     chunkSizeWarningLimit: 1500, // It loads from this computer.
     license: { fileName: "licenses.md" },
+    rolldownOptions: { checks: { moduleLevelDirective: false } }, // Libraries' "use client".
   },
 });

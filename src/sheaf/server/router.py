@@ -14,6 +14,7 @@ from sheaf.workspace.workspace import Workspace
 
 # A paste of a million cells fits; a request that could exhaust memory does not.
 MOST_JSON_BYTES = 64 * 2**20
+MOST_UPLOAD_BYTES = 2**30  # Each reader has its own limit, which may be lower.
 
 # Users' files are sent as this, so that no browser treats one as a page.
 BYTES = "application/octet-stream"

@@ -8,10 +8,9 @@ from msgspec import Struct
 from sheaf.documents.model import Page, PageKind
 from sheaf.errors import Message
 from sheaf.library.files import File
-from  import MAX_FILE_BYTES
 from sheaf.records.text import decode
 from sheaf.records.value import Box, Evidence
-from sheaf.server.router import BYTES, Opened, Router, read_body
+from sheaf.server.router import BYTES, MOST_UPLOAD_BYTES, Opened, Router, read_body
 from sheaf.workspace.documents import Tree
 
 router = Router("documents")
@@ -56,7 +55,7 @@ def files(workspace: Opened, binned: bool = False) -> Tree:
 @router.post("/files")
 async def upload(request: Request, workspace: Opened, name: str) -> list[File]:
     """The body is the file's bytes. `name` may hold folders; an archive gives its members."""
-    data = await read_body(request, MAX_FILE_BYTES)
+    data = await read_body(request, MOST_UPLOAD_BYTES)
     return await asyncio.to_thread(workspace.documents.put, name, data)
 
 

@@ -24,7 +24,7 @@ def stream(events: AsyncIterator[bytes]) -> StreamingResponse:
 
 @router.get("/events")
 async def events(request: Request, workspace: Opened) -> StreamingResponse:
-    """Each event lists the topics that changed, such as `files` or `table:3`. The first is empty."""
+    """Each lists the topics that changed, such as `files` or `table:3`. The first is empty."""
 
     async def changes() -> AsyncIterator[bytes]:
         revisions = workspace.services.database.revisions

@@ -8,9 +8,8 @@ from msgspec import Struct
 from sheaf.records.record import Status
 from sheaf.records.value import Kind
 from sheaf.server.exports import Format, exported
-from sheaf.server.router import Opened, Router, read_body
+from sheaf.server.router import MOST_UPLOAD_BYTES, Opened, Router, read_body
 from sheaf.tables.balances import Balances
-from sheaf.tables.importing.grid import MAX_FILE_BYTES
 from sheaf.tables.pages import Doubt, Page, TableInfo
 from sheaf.tables.query import View
 from sheaf.tables.totals import Totals
@@ -44,7 +43,7 @@ def create_table(workspace: Opened, body: NewTable) -> TableInfo:
 @router.post("/tables/import")
 async def import_table(request: Request, workspace: Opened, name: str) -> Imported:
     """The body is the bytes of a workbook, CSV, Markdown, HTML or JSONL file called `name`."""
-    data = await read_body(request, MAX_FILE_BYTES)
+    data = await read_body(request, MOST_UPLOAD_BYTES)
     return await asyncio.to_thread(workspace.tables.import_file, name, data=data)
 
 
