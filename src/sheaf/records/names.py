@@ -17,6 +17,7 @@ class NameMatch(NamedTuple):
     value: str
 
 
+_SHORT_FORMS = {"limited": "ltd", "incorporated": "inc", "corporation": "corp", "company": "co"}
 _HAN = "\u4e00-\u9fff"
 _CAPITAL = "A-ZÀ-ÖØ-Þ"
 _WORD = rf"(?:[{_CAPITAL}]|\d+[{_CAPITAL}]|[a-z]{{1,2}}-?[A-Z])[\w&'.+!-]{{0,30}}"
@@ -50,7 +51,7 @@ _SOURCES = {
         rf"(?: (?i:of|for|de|at)(?: the)?(?: (?:and |& |of |at )?(?!(?:<degree_words>)\b)"
         rf"[{_CAPITAL}][^\W\d][\w'-]{{0,24}}){{1,5}}| (?:London|Dublin|Cork|Berlin|München))?"
     ),
-    "place": r"(?<![A-Za-z])(?i:<places>)(?![A-Za-z])",
+    "place": rf"(?<![A-Za-z])(?=[A-Z])(?i:<places>)(?![A-Za-z])|(?=[{_HAN}])(?:<chinese_places>)",
     "latin_person": (
         rf"(?:(?i:mr|mrs|ms|miss|dr|prof)\.? )?[{_CAPITAL}][^\W\d_]*(?:['.-][^\W\d_]*)*"
         rf"(?: (?:(?:van|von|de|der|den|del|da|di|la|le|bin|binti|al) )*"
@@ -117,7 +118,6 @@ def find_places(text: str) -> list[NameMatch]:
             match[0].title() if match[0].isupper() and len(match[0]) > 6 else match[0],
         )
         for match in _pattern("place").finditer(narrow(text))
-        if not match[0].islower() or not match[0].isascii()
     ]
 
 
@@ -183,6 +183,12 @@ def company_likeness(text: str) -> float:
     if len(text) >= 4 and text.endswith(tuple(_words()["chinese_trades"])):
         return 0.7
     return 0.3 if text[:1].isupper() else 0.0
+
+
+def company_key(name: str) -> str:
+    """What spellings of one name share: "ACME Corporation" and "Acme Corp." are one company."""
+    words = re.findall(r"[^\W_]+|(?<=\d)\.(?=\d)", narrow(name).lower())
+    return "".join(_SHORT_FORMS.get(word, word) for word in words) or name
 
 
 def _latin_companies(text: str) -> list[tuple[int, int]]:

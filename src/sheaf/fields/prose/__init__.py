@@ -1,0 +1,1 @@
+"""Values that live in running text, read by the rules that a template gives."""

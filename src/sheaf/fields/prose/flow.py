@@ -1,0 +1,199 @@
+"""A document as running text: wrapped lines joined, and one sentence to a line."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from sheaf.documents.model import Document, Line, Page
+from sheaf.records.numerals import narrow
+from sheaf.records.value import Box, Evidence, Method
+
+LONGEST_LEAD = 40  # Characters: a longer line beside or above a value is no label.
+LEAD_GAP = 2.5  # Line heights between a value and the label above it.
+RAGGED = 0.12  # A line that ends within this share of the right margin was wrapped.
+FULL_LINE = 18  # In characters, Chinese ones counting double: a shorter line never wrapped.
+LARGE = 1.15  # Times the size of the body text.
+
+_NUMBERING = (
+    r"(?:\d{1,2}(?:\.\d{1,2})+\.?(?![\d%万])|\d{1,2}[.、)](?!\d)|\((?:\d{1,2}|[a-zA-Z]|[ivx]+|[一二三四五六七八九十]+)\)"
+    r"|[一二三四五六七八九十]+、|第[一二三四五六七八九十百\d]+[条章节](?![的规约所第])|[•●·▪■◆◇►✓*\uf000-\uf8ff]|- )"
+)
+_OPENS_ITEM = re.compile(_NUMBERING)
+_OPENS_LABEL = re.compile(r"[\u4e00-\u9fff ]{2,7}(?:\([^)]{1,8}\))?:")
+_ENDS_OPEN = re.compile(r"(?:[,、(&]|\b(?:the|of|and|or|to|by|in|a|an|for|with|this))$")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b(?i:co|no|mr|ms|dr|st|jr|sc|ph)\.)"
+    r"(?<!\b(?i:inc|ltd|mrs|pty|pte|pvt|sdn|jan|feb|mar|apr|aug|sep|oct|nov|dec)\.)"
+    r"(?<!\b(?i:corp|sept|bros)\.) (?=[A-Z\"]|\d+\.)|(?<=[a-z]\.[\")]) (?=[A-Z])|。"
+)
+
+
+class Placed(NamedTuple):
+    """A line of a page, and where it starts in the running text."""
+
+    start: int
+    page: Page
+    number: int
+    block: int
+    cell: Box | None
+
+    @property
+    def line(self) -> Line:
+        return self.page.lines[self.number]
+
+    @property
+    def box(self) -> Box:
+        return self.line.box
+
+    @property
+    def size(self) -> float:
+        return max((word.size for word in self.line.words), default=0.0)
+
+
+class Flow:
+    """`text` is for matching, with narrow punctuation; `raw` has the same places, as printed."""
+
+    def __init__(self, document: Document) -> None:
+        self.lines: list[Placed] = []
+        parts, length = [], 0
+        for page in document.pages:
+            right = max((line.box.x1 for line in page.lines), default=0.0)
+            for placed in _body(page):
+                joint = _joint(self.lines[-1], placed, right) if self.lines else ""
+                self.lines.append(placed._replace(start=length + len(joint)))
+                parts += (joint, placed.line.text)
+                length += len(joint) + len(placed.line.text)
+        self.raw = "".join(parts)
+        self.text = _SENTENCE_END.sub("\n", narrow(self.raw).replace("\u00a0", " "))
+        self._starts = [placed.start for placed in self.lines]
+        self._leads: dict[int, tuple[str, ...]] = {}
+
+    def index_at(self, offset: int) -> int:
+        return bisect_right(self._starts, offset) - 1
+
+    def line_at(self, offset: int) -> Placed:
+        return self.lines[self.index_at(offset)]
+
+    def sentence_at(self, start: int, end: int) -> tuple[int, int]:
+        stop = self.text.find("\n", max(start, end - 1))
+        return self.text.rfind("\n", 0, start) + 1, len(self.text) if stop < 0 else stop
+
+    @cached_property
+    def sentences(self) -> list[tuple[int, int]]:
+        return [match.span() for match in re.finditer(".+", self.text)]
+
+    def leads(self, offset: int) -> tuple[str, ...]:
+        """The line up to `offset`, after the label on its left, and after the one above it."""
+        index = self.index_at(offset)
+        if index not in self._leads:
+            self._leads[index] = self._labels_of(self.lines[index])
+        prefix = self.text[self.lines[index].start : offset]
+        return tuple(f"{label}:{prefix}" for label in self._leads[index])
+
+    def is_large(self, offset: int) -> bool:
+        return self.line_at(offset).size >= LARGE * self._body_size
+
+    def sureness(self, start: int, end: int) -> float:
+        """OCR's confidence in the least sure word of the span."""
+        lines = self.lines[self.index_at(start) : self.index_at(end - 1) + 1]
+        if lines[0].page.kind != "scan":
+            return 1.0
+        span = self.raw[start:end]
+        words = (w for placed in lines for w in placed.line.words)
+        return min((w.confidence for w in words if w.text in span or span in w.text), default=1.0)
+
+    def evidence(self, start: int, end: int, method: Method = "reader") -> Evidence:
+        lines = self.lines[self.index_at(start) : self.index_at(end - 1) + 1]
+        parts = [
+            page.evidence(
+                number, max(start - at, 0), min(end - at, len(page.lines[number].text)), method
+            )
+            for at, page, number, _, _ in lines
+            if page is lines[0].page
+        ]
+        return Evidence.joined(parts)
+
+    @cached_property
+    def _body_size(self) -> float:
+        sizes: Counter[int] = Counter()
+        for placed in self.lines:
+            sizes[round(placed.size)] += len(placed.line.text)
+        return max(sizes, key=sizes.__getitem__)
+
+    @staticmethod
+    def _labels_of(placed: Placed) -> tuple[str, ...]:
+        box, lines = placed.cell or placed.box, placed.page.lines
+        height = placed.box.bottom - placed.box.top
+        row = [n for n in lines if n.box.x1 <= placed.box.x0 + 1 and same_row(n.box, box)]
+        row.sort(key=lambda line: (line.box.x1, -abs(line.box.top - placed.box.top)))
+        left = row.pop().text if row else ""
+        while row and len(row[-1].text) == 1 and len(left) <= 3:  # Spread out, as 姓    名.
+            left = row.pop().text + left
+        over = [
+            n
+            for n in lines
+            if -height / 2 < placed.box.top - n.box.bottom < LEAD_GAP * height
+            and n.box.x0 < placed.box.x1
+            and placed.box.x0 < n.box.x1
+        ]
+        above = max(over, key=lambda line: line.box.bottom).text if over else ""
+        labels = [left] if left.endswith((":", "：")) else [left, above]
+        tight = (
+            re.sub(r"(?<=[\u4e00-\u9fff]) +(?=[\u4e00-\u9fff])", "", narrow(t)) for t in labels
+        )
+        return tuple(label.rstrip(": ") for label in tight if 0 < len(label) <= LONGEST_LEAD)
+
+
+def same_row(one: Box, other: Box) -> bool:
+    overlap = min(one.bottom, other.bottom) - max(one.top, other.top)
+    return overlap > 0.5 * min(one.bottom - one.top, other.bottom - other.top)
+
+
+def _body(page: Page) -> Iterator[Placed]:
+    """Running headers would break a sentence that goes on over the page."""
+    cells = {n: cell.box for table in page.tables for cell in table.cells for n in cell.lines}
+    for index, block in enumerate(page.blocks):
+        if block.kind != "footer" and (block.kind != "header" or page.number == 1):
+            for number in range(block.start, block.stop):
+                if page.lines[number].text:
+                    yield Placed(0, page, number, index, cells.get(number))
+
+
+def _joint(before: Placed, after: Placed, right: float) -> str:
+    tail, head = narrow(before.line.text), narrow(after.line.text)
+    if not _runs_on(before, after, tail, head, right):
+        return "\n"
+    chinese = max(tail[-1], head[0]) >= "\u2e80" and not _OPENS_ITEM.fullmatch(tail)
+    return "" if chinese or re.search(r"[a-z]-$", tail[-2:]) else " "
+
+
+def _runs_on(before: Placed, after: Placed, tail: str, head: str, right: float) -> bool:
+    if _OPENS_ITEM.fullmatch(tail):
+        return True
+    continues = head[0].islower() and "@" not in head and len(tail) > FULL_LINE
+    if before.cell != after.cell:
+        return continues and before.page is not after.page
+    if before.page is after.page and same_row(before.box, after.box):
+        return continues
+    if continues or (_ENDS_OPEN.search(tail[-6:]) and len(tail) > FULL_LINE / 2):
+        return not _OPENS_LABEL.match(head)
+    if _OPENS_LABEL.match(head) or len(tail.encode("gb18030", "replace")) < FULL_LINE:
+        return False
+    if _OPENS_ITEM.match(head) and not (tail[-1].isalpha() and head[0] == "(" and tail.isascii()):
+        return False
+    same_block = before.page is after.page and before.block == after.block
+    if before.page.kind == "flow" and not same_block:
+        return False
+    if before.cell:
+        right = before.cell.x1
+    elif same_block and len(tail) > 2 * FULL_LINE:
+        block = before.page.blocks[before.block]
+        right = block.box.x1 if block.stop - block.start > 2 else right
+    width = right - before.box.x0
+    # A Latin line ends early by as much as the word that did not fit.
+    next_word = len(head.split(" ")[0]) * before.size * 0.6 if head.isascii() else 0
+    wide = width > 0.3 * before.page.width or before.cell is not None
+    return wide and right - before.box.x1 <= max(RAGGED * width, next_word)

@@ -1,0 +1,121 @@
+"""What can fill each slot of a pattern, found in one sentence."""
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from sheaf.records import identifiers, names
+from sheaf.records.amounts import AmountMatch, find_amounts
+from sheaf.records.dates import Order, find_dates
+from sheaf.records.numerals import CHINESE_NUMERAL, ENGLISH_SMALL, count_of
+from sheaf.records.periods import Period, Term, find_periods, find_terms
+
+Content = str | Decimal | date | Term | Period | None
+
+BARE_NAME = 0.85  # Capitalised words with no legal form are less surely a whole name.
+LONGEST_ITEM = 40
+
+_RANGE = re.compile(r" ?(?:[-~〜至到]+|to) ?")
+_SPELLED = re.compile(rf"\b{ENGLISH_SMALL}(?:-{ENGLISH_SMALL})?\b|{CHINESE_NUMERAL}{{1,3}}", re.I)
+_CAPITALS = re.compile(
+    r"(?<![\w'.-])(?!(?i:and|between|by|among|this|dear)\b)(?:[A-Z]|[a-z][A-Z])[\w&'.-]*"
+    r"(?: (?:(?:of|&|de|for) )?(?!AND\b)[A-Z][\w&'.-]*){0,6}"
+)
+_ITEM = re.compile(r"(?:\([^()]{0,40}\)|(?! / | - )[^,;:、|•●·▪■\uf000-\uf8ff()])+")
+
+
+class Filler(NamedTuple):
+    start: int
+    end: int
+    content: Content
+    fit: float = 1.0  # How well its shape suits the slot.
+    other: date | Decimal | None = None  # A second way to read it.
+
+
+def fillers(slot: str, text: str, order: Order | None) -> list[Filler]:
+    if slot == "date":
+        return [Filler(m.start, m.end, m.value, other=m.other) for m in find_dates(text, order)]
+    return list(_FINDERS[slot](text))
+
+
+def _figures(text: str) -> Iterator[tuple[AmountMatch, Filler]]:
+    """A range stands for its lower end, which shares the scale of the upper: 15-25k."""
+    dated = {place for match in find_dates(text) for place in range(match.start, match.end)}
+    found = [match for match in find_amounts(text) if match.start not in dated]
+    upper = None
+    for match, after in zip(found, [*found[1:], None], strict=False):
+        if match is upper:
+            continue
+        value, end = abs(match.value), match.end
+        if after and _RANGE.fullmatch(text, match.end, after.start + (after.value < 0)):
+            upper, end = after, after.end
+            digits = re.search(r"\d+(?:\.\d+)?", text[after.start : after.end].replace(",", ""))
+            factor = abs(after.value) / Decimal(digits[0]) if digits and Decimal(digits[0]) else 1
+            value *= factor if value * factor <= abs(after.value) else 1
+            match = match._replace(currency=match.currency or after.currency)
+        yield match, Filler(match.start, end, value)
+
+
+def _amounts(text: str) -> Iterator[Filler]:
+    for match, filler in _figures(text):
+        written = text[filler.start : filler.end]
+        if not match.percent and (match.currency or match.words or not written.isdecimal()):
+            yield filler
+
+
+def _numbers(text: str) -> Iterator[Filler]:
+    figures = [filler for _, filler in _figures(text)]
+    yield from figures
+    for match in _SPELLED.finditer(text):
+        if not any(filler.start <= match.start() < filler.end for filler in figures):
+            yield Filler(*match.span(), count_of(match[0]))
+
+
+def _people(text: str) -> Iterator[Filler]:
+    for match in names.find_people(text):
+        yield Filler(
+            match.start, match.end, match.value, 0.55 + names.person_likeness(match.value) / 2
+        )
+
+
+def _names(text: str) -> Iterator[Filler]:
+    """Companies; then people and other capitalised words that are no part of one."""
+    found = [Filler(m.start, m.end, m.value) for m in names.find_companies(text)]
+    bare = [Filler(*m.span(), m[0], BARE_NAME) for m in _CAPITALS.finditer(text)]
+    for filler in sorted((*_people(text), *bare), key=lambda f: f.start - f.end):
+        if all(filler.end <= other.start or other.end <= filler.start for other in found):
+            found.append(filler)
+    return iter(found)
+
+
+def _items(text: str) -> Iterator[Filler]:
+    for match in _ITEM.finditer(text):
+        item = match[0].strip(" ./-")
+        if 0 < len(item) <= LONGEST_ITEM and text[match.end() : match.end() + 1] != ":":
+            start = text.index(item, match.start())
+            yield Filler(start, start + len(item), item)
+
+
+def _spans(
+    find: Callable[[str], list[names.NameMatch] | list[identifiers.IdentifierMatch]],
+) -> Callable[[str], Iterator[Filler]]:
+    return lambda text: (Filler(match.start, match.end, match.value) for match in find(text))
+
+
+_FINDERS: dict[str, Callable[[str], Iterator[Filler]]] = {
+    "amount": _amounts,
+    "number": _numbers,
+    "percent": lambda text: (filler for match, filler in _figures(text) if match.percent),
+    "term": lambda text: (Filler(term.start, term.end, term) for term in find_terms(text)),
+    "periods": lambda text: (Filler(p.start, p.end, p) for p in find_periods(text)),
+    "name": _names,
+    "person": _people,
+    "item": _items,
+    "company": _spans(names.find_companies),
+    "school": _spans(names.find_schools),
+    "place": _spans(names.find_places),
+    "email": _spans(identifiers.find_emails),
+    "phone": _spans(identifiers.find_phones),
+}
