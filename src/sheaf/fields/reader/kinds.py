@@ -20,7 +20,12 @@ FEW_WORDS = 12  # A scan with fewer lines was probably misread, which is no proo
 
 
 def other_kind(
-    document: Document, template: Template, traits: Traits, chosen: Mapping[str, Ranked], items: int
+    document: Document,
+    template: Template,
+    traits: Traits,
+    chosen: Mapping[str, Ranked],
+    items: int,
+    stated: int = 0,
 ) -> Message | None:
     """Only on clear signs: a row that is wrongly set aside is worse than one that is flagged."""
     en, zh = (template.title.get(language, template.name) for language in ("en", "zh"))
@@ -47,6 +52,8 @@ def other_kind(
             f'It is headed "{title}", so it does not belong under {en}. Run it with another job.',
             f"文件标题为“{title}”，不属于{zh}。请改用其他任务处理。",
         )
+    if stated + named > 1:
+        return None
     is_data = all(page.kind == "flow" for page in document.pages) and sum(
         '":' in line for line in lines
     ) > DATA_LINES * len(lines)
@@ -89,6 +96,16 @@ def other_kind(
         f"It has none of the marks of {en}. Run it with another job, or restore the row if it is one.",
         f"文件没有{zh}的任何特征。请改用其他任务处理；若确属此类，请恢复该行。",
     )
+
+
+def marks_in_prose(template: Template, fields: Fields) -> int:
+    """How many values the running text gave, if one of them is what such documents must state."""
+    read = [
+        field
+        for field in template.fields
+        if field.prose and fields[field.name].data not in (None, "no")
+    ]
+    return len(read) if any(field.required for field in read) else 0
 
 
 def with_signs(record: Record, template: Template, traits: Traits, known: Fields) -> Record:

@@ -15,7 +15,7 @@ from sheaf.fields.reader.choices import rank_currencies, rank_options
 from sheaf.fields.reader.confidence import Signs, signs_of
 from sheaf.fields.reader.entries import form_page
 from sheaf.fields.reader.items.read import ItemReader, Items
-from sheaf.fields.reader.kinds import other_kind, with_signs
+from sheaf.fields.reader.kinds import marks_in_prose, other_kind, with_signs
 from sheaf.fields.reader.marks import habits_of
 from sheaf.fields.reader.ranking import Ranked, rank
 from sheaf.fields.reader.sheet import Sheet
@@ -46,7 +46,7 @@ def read_fields(
     labels, by field.
     """
     reading = Reading(document, template, known or {}, wordings or {})
-    if set_aside and (reason := reading.other_kind()):
+    if set_aside and (reason := reading.other_kind(today)):
         return Record(verdict=Status.SKIPPED, reason=reason)
     return reading.record(today)
 
@@ -62,6 +62,7 @@ class Reading:
         wordings: Mapping[str, Sequence[str]],
     ) -> None:
         self.document, self.template, self.known = document, template, known
+        self._record: Record | None = None
         every = {
             name: wanted_for(template.digest, name, field, tuple(wordings.get(name, ())))
             for name, field in template.by_name.items()
@@ -128,12 +129,15 @@ class Reading:
         )
         return [changed(ranked, score=KNOWN) for ranked in same][:1]
 
-    def other_kind(self) -> Message | None:
+    def other_kind(self, today: date) -> Message | None:
         if len(self.wanted) < len(self.template.fields) and not self.template.other_titles:
             return None
-        return other_kind(
-            self.document, self.template, self.traits, self.assignment.chosen, len(self.items.rows)
-        )
+        stated = 0
+        if any(field.prose and field.required for field in self.template.fields):
+            self._record = self.record(today)
+            stated = marks_in_prose(self.template, self._record.fields)
+        chosen, items = self.assignment.chosen, len(self.items.rows)
+        return other_kind(self.document, self.template, self.traits, chosen, items, stated)
 
     def signs(self, name: str) -> Signs | None:
         if name not in self.assignment.chosen:
@@ -142,6 +146,8 @@ class Reading:
         return signs_of(pick, contest, spelt_out=self.wanted[name].spelt_out)
 
     def record(self, today: date) -> Record:
+        if self._record is not None:
+            return self._record
         fields = {field.name: Value(None, field.kind) for field in self.template.fields}
         for name, wanted in self.wanted.items():
             if name not in self.known:
