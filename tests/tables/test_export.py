@@ -113,7 +113,7 @@ def test_the_workbook_suits_an_accountant(results, books, tmp_path):
     assert (sheet["C2"].data_type, sheet["E2"].number_format) == ("s", "#,##0.00")
     assert sheet["D2"].comment.text == "字迹模糊。" and sheet["D2"].fill != sheet["D3"].fill
     assert sheet.column_dimensions["B"].width > len(LONG)
-    assert [cell.value for cell in book["未录入的文件"][2]] == ["bad.pdf", None, "失败", "残缺。"]
+    assert [cell.value for cell in book["未录入的文件"][2]] == ["bad.pdf", "失败", "残缺。"]
 
 
 def office(path, kind, folder):
@@ -204,7 +204,7 @@ def test_an_open_or_failed_export_leaves_the_old_file(results, books, tmp_path):
 
 def test_a_saved_choice_sets_columns_order_and_headings(results, tables, tmp_path):
     tables.save_export("bills", "bank", {"Total": "Betrag", "@file": None})
-    view = View((Sort("total", descending=True),), statuses=("done", "review"))
+    view = View((Sort("total", descending=True),))
     tables.export("bills", tmp_path / "o.csv", view, saved="bank")
     assert (tmp_path / "o.csv").read_text("utf-8-sig").split() == [
         "Betrag,File",

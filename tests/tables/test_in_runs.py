@@ -117,3 +117,28 @@ def test_the_command_line_imports_changes_and_exports(tmp_path, monkeypatch):
     sheaf("convert o.xlsx o.csv")
     assert (tmp_path / "o.csv").read_text("utf-8-sig").split() == ["Brutto", "8", "4", "3"]
     assert "no column" in sheaf("table show t --sort nope", status=2)
+
+
+def test_old_values_keep_their_kind_when_a_column_changes_its_own(workspace, tmp_path):
+    for text in ("n,a\nsoon,x\n", "n,a\n5,y\n"):
+        (tmp_path / "r.csv").write_text(text)
+        workspace.run({"name": "t", "nodes": [WRITE]}, records=tmp_path / "r.csv")
+    assert [record.fields["n"].typed for record in workspace.tables.records("t")] == ["soon", 5]
+
+
+def test_a_skipped_document_is_read_once_a_person_overrules_it(workspace, tmp_path):
+    note = "Curriculum Vitae\n\nEducation\n\nWork experience\n\nTotal: $10.00\n"
+    (tmp_path / "a.txt").write_text(note)
+    [record] = workspace.run("invoice", tmp_path / "a.txt").records()
+    [row] = workspace.tables.rows_of(record.source.file_id)
+    assert row.status == "skipped"
+    workspace.tables.set_status("invoice", [row.row], "done")
+    [record] = workspace.run("invoice", tmp_path / "a.txt").records()
+    assert (record.status, record.fields["total_amount"].data) == ("review", "10.00")
+
+
+def test_a_table_on_a_page_opens_as_a_table(workspace):
+    page = b"<table><tr><th>Item<th>Price<tr><td>Pen<td>1,200.50<tr><td>Ink<td>3</table>"
+    [file] = workspace.documents.put("list.html", page)
+    [table] = workspace.tables.import_recovered(file.id, 1).tables
+    assert workspace.tables.totals(table.id).groups[0].sums == {"Price": "1203.50"}

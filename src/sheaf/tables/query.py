@@ -105,10 +105,13 @@ class Query:
         if name == STATUS.name:
             self.depends.add(STATUSES)
             return "r.status", Kind.TEXT
-        if self.parent and not self.table.find(name) and (column := self.parent.find(name)):
+        # A removed column still counts here: without its currency, a total would mix them.
+        own = self.table.find(name) or self.table.by_name.get(name)
+        parent = self.parent
+        if not own and parent and (column := parent.find(name) or parent.by_name.get(name)):
             data = "(SELECT data FROM table_rows WHERE id = r.parent)"
-            return _extract(self.parent, column, data), column.kind
-        column = self.table.column(name)
+            return _extract(parent, column, data), column.kind
+        column = own or self.table.column(name)
         return self.data(column), column.kind
 
     def data(self, column: TableColumn) -> str:

@@ -76,9 +76,9 @@ def totals(
 
 
 def _currencies(table: Table, parent: Table | None) -> list[str]:
-    columns = [*table.columns, *(parent.columns if parent else ())]
-    declared = [column.currency for column in columns if column.currency]
-    return declared or [c.name for c in columns if c.name.casefold() in CURRENCY_HEADINGS]
+    columns = [*table.layout.columns, *(parent.layout.columns if parent else ())]
+    declared = {column.currency for column in columns}
+    return [c.name for c in columns if c.name in declared or c.name.casefold() in CURRENCY_HEADINGS]
 
 
 def _grouping(query: Query, name: str) -> tuple[str, Kind]:

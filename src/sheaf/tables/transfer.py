@@ -56,18 +56,22 @@ class Export:
             write_result_rows(self.records(), [c.name for c in table.columns], path, language)
             return
         statuses = frozenset(status for status in Status if counters.get(status))
-        columns = self._chosen(choice) if choice else self._all(statuses)
-        ids = [table.by_name[c.name].id if c.name in table.by_name else None for c in columns]
+        columns, chosen = self._all(statuses), self._chosen(choice or {})
+        known = (table.by_name.get(column.name) for column in chosen or columns)
+        ids = [column.id if column else None for column in known]
+        merged = counters.get(MERGED)
         report = Report(
             columns,
             self._items.columns if self._items else (),
             self.records,
             statuses,
-            table.layout.key,
-            table.name,
-            (lambda wanted: drawn(self._spans(wanted), ids)) if counters.get(MERGED) else None,
-            flatten,
-            table.layout.balance,
+            key=table.layout.key,
+            balance=table.layout.balance,
+            name=table.name,
+            merges=(lambda wanted: drawn(self._spans(wanted), ids)) if merged else None,
+            chosen=chosen,
+            listed=self._view.statuses,
+            flatten=flatten,
         )
         write_report(report, path, language)
 

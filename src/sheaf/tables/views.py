@@ -22,6 +22,7 @@ from sheaf.tables.rows import as_json
 VIEWS_KEPT = 12  # At eight bytes a row.
 
 _EXACT = Context(prec=MAX_PREC)
+_asking = threading.local()  # The tables whose formulas this thread's query may call.
 
 
 class _Built(NamedTuple):
@@ -35,7 +36,6 @@ class Views:
         self._database = database
         self._built: OrderedDict[str, _Built] = OrderedDict()
         self._lock = threading.Lock()
-        self._asking = threading.local()
         database.prepare(self._add_functions)
 
     def counters(self, table: Table) -> dict[str, int]:
@@ -69,7 +69,7 @@ class Views:
 
     def execute(self, query: Query, sql: str) -> Any:
         """Read the cursor to its end before this thread asks anything else."""
-        self._asking.tables = {table.id: table for table in (query.table, query.parent) if table}
+        _asking.tables = {table.id: table for table in (query.table, query.parent) if table}
         return self._database.connection.execute(sql, query.values)
 
     def _list(self, query: Query, where: str, order: str) -> "array[int]":
@@ -80,14 +80,15 @@ class Views:
         connection.create_function("sheaf_sort_key", 1, sort_key, deterministic=True)
         connection.create_function("sheaf_loose_key", 1, loose_key, deterministic=True)
         connection.create_function("sheaf_fold", 1, _fold, deterministic=True)
-        connection.create_function("sheaf_formula", 3, self._formula)
+        connection.create_function("sheaf_formula", 3, _formula)
         connection.create_aggregate("sheaf_sum", 1, _Sum)  # type: ignore[arg-type]
 
-    def _formula(self, table_id: int, column_id: int, data: str) -> Any:
-        table: Table = self._asking.tables[table_id]
-        row = Row(table_id, msgspec.json.decode(data), Detail())
-        result = value_of(table, row, table.layout.columns[column_id]).data
-        return as_json(result) if isinstance(result, list) else result
+
+def _formula(table_id: int, column_id: int, data: str) -> Any:
+    table: Table = _asking.tables[table_id]
+    row = Row(table_id, msgspec.json.decode(data), Detail())
+    result = value_of(table, row, table.layout.columns[column_id]).data
+    return as_json(result) if isinstance(result, list) else result
 
 
 def _fold(value: object) -> str | None:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from sheaf.errors import Message
+from sheaf.errors import Message, SheafError
 from sheaf.records.record import Fields, Record, Source, Status
 from sheaf.records.schema import Column, Schema
-from sheaf.records.value import Value
+from sheaf.records.value import Kind, Value
 from sheaf.tables import reading, rows, twins
 from sheaf.tables.change import SOURCES, Change
 from sheaf.tables.entry import converted
@@ -51,8 +51,12 @@ def write(
     change: Change, name: str, schema: Schema, arrivals: Sequence[Arrival], run: str
 ) -> list[Record]:
     """The records as the table now has them. One that it leaves as it was is returned itself."""
-    if change.catalog.find(name) is None:
-        change.catalog.create(name)
+    if (change.catalog.find(name) or change.catalog.create(name)).parent:
+        raise SheafError(
+            "table.of_items",
+            f"{name} holds another table's line items. Write to a table of another name.",
+            f"“{name}”是另一个表格的明细。请换一个表名。",
+        )
     writing = _Writing(change, change.table(name), schema, run)
     writing.make_columns([arrival.record for arrival in arrivals])
     ids = [writing.write(arrival) for arrival in arrivals]
@@ -101,13 +105,7 @@ class _Writing:
 
     def make_columns(self, records: Sequence[Record]) -> None:
         catalog, schema, old = self.change.catalog, self.schema, self.table.layout
-        columns = {column.name: column for column in schema.columns}
-        items = {column.name: column for column in schema.items}
-        for record in records:
-            widen(columns, record.fields)
-            for item in record.items:
-                widen(items, item)
-        catalog.adopt(self.table, columns.values())
+        self._adopt(self.table, schema.columns, [record.fields for record in records])
         layout = replace(
             self.table.layout,
             key=schema.key or old.key,
@@ -119,10 +117,27 @@ class _Writing:
         catalog.arrange(self.table, layout)
         if (layout.key, layout.same, layout.links) != (old.key, old.same, old.links):
             self.change.save_all(self.table)
-        if items:
+        lines = [item for record in records for item in record.items]
+        if schema.items or lines:
             if self.items is None:
                 self.items = self.change.table(catalog.create(self.table.name, self.table.id).id)
-            catalog.adopt(self.items, items.values())
+            self._adopt(self.items, schema.items, lines)
+
+    def _adopt(self, table: Table, declared: Sequence[Column], lines: Sequence[Fields]) -> None:
+        before, columns = table.by_name, {column.name: column for column in declared}
+        for fields in lines:
+            widen(columns, fields)
+        typed = {column.name for column in declared if column.kind is not Kind.ANY}
+        for name in (columns.keys() - typed) & before.keys():
+            if before[name].kind is not Kind.ANY:  # Only a declared kind replaces a known one.
+                columns[name] = replace(columns[name], kind=Kind.ANY)
+        self.change.catalog.adopt(table, columns.values())
+        changed = [old for name, old in before.items() if table.by_name[name].kind is not old.kind]
+        for batch in self.change.batches(table) if changed else ():
+            for row in batch:
+                for old in changed:  # A value that is already there keeps its own kind.
+                    row.put(table.by_name[old.name], row.cell(old))
+                self.change.save(row)
 
     def write(self, arrival: Arrival) -> int:
         record = arrival.record

@@ -34,21 +34,23 @@ ASIDE = Message("sheet.no_row", "Files with no row", "未录入的文件")
 SPOOL_BYTES = 16 << 20
 _CHINESE_YESNO = {"yes": "是", "no": "否"}
 
+Select = Callable[[Sequence[Status]], Iterable[Record]]
+
 
 class Report(Struct, frozen=True):
     """What to write. `select` gives the records of some statuses, in order, as often as asked."""
 
     columns: Sequence[Column]  # FILE, PART, STATUS and NOTES may stand anywhere among them.
     item_columns: Sequence[Column]
-    select: Callable[[Sequence[Status]], Iterable[Record]]
+    select: Select
     statuses: frozenset[Status]  # Those that occur.
-    key: Sequence[str] = ()  # Repeated beside each line item.
-    name: str | None = None
-    merges: Callable[[Sequence[Status]], Sequence[Merge]] | None = (
-        None  # Row 0 is the first record.
-    )
-    flatten: bool = False
+    key: Sequence[str] = ()  # Its first column is repeated beside each line item.
     balance: Balance | None = None
+    name: str | None = None
+    merges: Callable[[Sequence[Status]], Sequence[Merge]] | None = None  # From the first record.
+    chosen: Sequence[Column] = ()  # If the rows are to have only some of the columns.
+    listed: Sequence[Status] = ()  # If a person chose which statuses the first sheet has.
+    flatten: bool = False
 
 
 def export_records(
@@ -90,24 +92,26 @@ def frame(columns: Sequence[Column], files: bool, parts: bool, doubts: bool) -> 
 
 
 def write_report(report: Report, path: Path, language: Language) -> None:
-    """Where a file holds several sheets, the first has only rows that count, so its sums hold."""
-    several = format_of(path) in ("xlsx", "html")
-    first = COUNTED if several else tuple(Status)
+    """Rows that do not count go on other sheets, or else are left in only beside their status."""
+    several, columns = format_of(path) in ("xlsx", "html"), report.chosen or report.columns
+    labelled = not several and any(column.name == STATUS.name for column in columns)
+    first = report.listed or (tuple(Status) if labelled else COUNTED)
     merges = report.merges(first) if report.merges else ()
-    name = report.name or ROWS.text(language)
-    sheets = [_sheet(name, report.columns, report, first, language, merges)]
+    sheets = [_sheet(report.name or ROWS.text(language), columns, report, first, language, merges)]
     if several:
         if report.item_columns:
             sheets.append(_items_sheet(report, language))
         if report.balance:
             sheets.append(_balances_sheet(report, report.balance, language))
-        if Status.DUPLICATE in report.statuses:
-            columns = [*report.columns, *[NOTES] * (NOTES not in report.columns)]
+        others = set() if report.listed else report.statuses
+        if Status.DUPLICATE in others:
             name = DUPLICATES.text(language)
-            sheets.append(_sheet(name, columns, report, [Status.DUPLICATE], language))
-        if aside := [s for s in NO_ROW if s in report.statuses]:
-            columns = [FILE, PART, STATUS, NOTES] if FILE in report.columns else [*report.columns]
-            sheets.append(_sheet(ASIDE.text(language), columns, report, aside, language))
+            sheets.append(_sheet(name, report.columns, report, [Status.DUPLICATE], language))
+        if aside := [status for status in NO_ROW if status in others]:
+            about = [
+                c for c in report.columns if c.name.startswith("@") or FILE not in report.columns
+            ]
+            sheets.append(_sheet(ASIDE.text(language), about, report, aside, language))
     write_sheets(sheets, path, language, flatten=report.flatten)
 
 
@@ -129,7 +133,7 @@ def _sheet(
 
 def _items_sheet(report: Report, language: Language) -> Sheet:
     currencies = {column.currency for column in report.item_columns}
-    shared = {FILE.name, PART.name, *report.key, *currencies}
+    shared = {FILE.name, PART.name, *report.key[:1], *currencies}
     lead = [column for column in report.columns if column.name in shared]
     own = [*report.item_columns, NOTES]
 

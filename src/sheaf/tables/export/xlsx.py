@@ -44,6 +44,7 @@ EPOCH = date(1899, 12, 30).toordinal()
 MAX_NOTES = 1023  # One block of drawing ids. Later cells are still coloured, with a Notes column.
 ROWS_TO_FIT = 500
 NARROWEST, WIDEST = 9, 60
+WIDEST_LAST = 160  # The last column pushes no other aside, and often holds whole sentences.
 
 _CUT = Message(
     "export.cut",
@@ -258,10 +259,11 @@ def _any(entry: Entry) -> Styled:
 def _widths(sheet: Sheet, sample: Sequence[Line]) -> str:
     cols = []
     for col in range(len(sheet.columns)):
-        texts = {text_of(line[col])[: 4 * WIDEST] for line in (sheet.headings, *sample) if line}
+        texts = {text_of(line[col])[:WIDEST_LAST] for line in (sheet.headings, *sample) if line}
         longest = max((_width(part) for text in texts for part in text.split("\n")), default=0)
         # The margin leaves room for thousands separators and the filter's button.
-        width = min(max(longest * 1.1 + 4, NARROWEST), WIDEST)
+        widest = WIDEST_LAST if col == len(sheet.columns) - 1 else WIDEST
+        width = min(max(longest * 1.1 + 4, NARROWEST), widest)
         cols.append(f'<col min="{col + 1}" max="{col + 1}" width="{width:.1f}" customWidth="1"/>')
     return f"<cols>{''.join(cols)}</cols>" if cols else ""
 

@@ -11,7 +11,7 @@ _OFFICE = f"{_SCHEMAS}/officeDocument/2006"
 _TYPE = "application/vnd.openxmlformats-officedocument"
 NAMESPACES = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main" xmlns:r="{_OFFICE}/relationships"'
 
-MARK = "sheaf-export"  # In a workbook's keywords, it says that Sheaf wrote it.
+MARK = "sheaf-export"  # In a workbook's keywords, it says that it is an export of rows.
 LEGEND = "sheaf.columns."  # The prefix of the properties that name the field under each heading.
 PROPERTY_LENGTH = 200  # Excel cuts a property at 255 characters.
 
@@ -83,7 +83,7 @@ def package(sheets: Sequence[Written], legend: object) -> Iterator[tuple[str, st
         "docProps/core.xml",
         f'<cp:coreProperties xmlns:cp="{_SCHEMAS}/package/2006/metadata/core-properties"'
         ' xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:creator>Sheaf</dc:creator>'
-        f"<cp:keywords>{MARK}</cp:keywords></cp:coreProperties>",
+        f"<cp:keywords>{MARK if legend else ''}</cp:keywords></cp:coreProperties>",
     )
     yield (
         "docProps/custom.xml",
@@ -192,6 +192,13 @@ def _properties(legend: str) -> str:
     )
 
 
+def _alignment(style: int) -> str:
+    if style >= NUMBER:
+        return 'horizontal="right" indent="1"'
+    sideways = "center" if style in (HEADING, DATE) else "general"
+    return f'horizontal="{sideways}" wrapText="{int(style in (WRAPPED, HEADING))}"'
+
+
 def _styles() -> str:
     custom = {
         code: _FIRST_CUSTOM_FORMAT + style
@@ -204,7 +211,7 @@ def _styles() -> str:
         f'<xf numFmtId="{ids[code]}" fontId="{int(style == HEADING)}" borderId="0" xfId="0"'
         f' fillId="{3 if flagged else 2 if style == HEADING else 0}" applyNumberFormat="1"'
         ' applyFont="1" applyFill="1" applyAlignment="1">'
-        f'<alignment vertical="center" wrapText="{int(style in (WRAPPED, HEADING))}"/></xf>'
+        f'<alignment vertical="center" {_alignment(style)}/></xf>'
         for flagged in (False, True)
         for style, code in enumerate(_FORMATS)
     )

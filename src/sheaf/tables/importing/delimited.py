@@ -58,15 +58,15 @@ def unguarded(cell: str) -> str:
 
 
 def _separator(text: str) -> str:
-    """The one that gives the most rows of one width, beginning with a header."""
+    """The one that gives the largest share of rows of one width, beginning with a header."""
 
-    def fit(separator: str) -> int:
+    def fit(separator: str) -> float:
         sample = islice(_reader(text[:1_000_000], separator), ROWS_TO_SNIFF)
         rows = [row for row in sample if row and row != [_END]]
         split = [row for row in rows if len(row) > 1]
         if not split or (split[0] is not rows[0] and not _could_head(split[0], split, rows)):
             return 0
-        return Counter(map(len, split)).most_common(1)[0][1]
+        return Counter(map(len, split)).most_common(1)[0][1] / len(rows)
 
     best = max(SEPARATORS, key=fit)
     return best if fit(best) else "\x1f"  # One column: no character separates anything.

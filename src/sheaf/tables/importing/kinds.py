@@ -16,7 +16,7 @@ from sheaf.tables.sheet import ISO_DATE, PLAIN_NUMBER, Entry, Flagged, text_of
 
 TYPED_SHARE = 0.6  # A column with this share of numbers or dates is one, and the rest are flagged.
 LONGEST_VALUE = 48  # Longer text is no number or date.
-TEXTS_TO_SETTLE = 200  # After so many texts and nothing else, a column is no longer examined.
+TEXTS_TO_SETTLE = 200  # A column that is mostly text by then is no longer examined.
 CODE_DIGITS = 11  # Whole numbers this long are phone, card or invoice numbers.
 NAMED_CODE_DIGITS = 5  # Under a heading such as "No.", shorter ones are still counted with.
 
@@ -46,6 +46,7 @@ class Tally:
         self.marks: set[Mark] = set()
         self.orders: set[Order] = set()
         self.currencies: set[str] = set()
+        self.settled = False
         self.longest = 0
         self.shortest = LONGEST_VALUE
         self.fractions = False
@@ -56,8 +57,9 @@ class Tally:
             self.counts["date"] += 1
         elif isinstance(raw, str):
             if text := raw.strip():
-                settled = self.counts["text"] > TEXTS_TO_SETTLE and len(self.counts) == 1
-                self.counts["text" if settled else self._class(text, row)] += 1
+                self.counts["text" if self.settled else self._class(text, row)] += 1
+                if not self.settled and (texts := self.counts["text"]) > TEXTS_TO_SETTLE:
+                    self.settled = texts > self.counts.total() * TYPED_SHARE
         elif isinstance(raw, Decimal):
             self.counts["number"] += 1
             self._measure(format(raw, "f"))

@@ -15,6 +15,7 @@ from sheaf.tables.export.records import STATUS_WORDS
 from sheaf.tables.importing.jsonl import objects
 from sheaf.tables.importing.shaping import AMBIGUOUS, Options, Shaped
 from sheaf.tables.importing.sheets import JSON_SUFFIXES, load, read_sheets, tables_among, text_in
+from sheaf.tables.importing.workbook import SPOILED
 from sheaf.tables.model import FILE, PART, STATUS
 from sheaf.tables.sheet import Entry, Flagged, Line, data_of, flattened, text_of
 
@@ -45,7 +46,7 @@ def read_records(path: str | os.PathLike[str]) -> tuple[Schema, Iterator[Record]
 def read_labels(path: str | os.PathLike[str], schema: Schema) -> list[Label]:
     """An export's rows by field name, whatever their headings' language and order."""
     path, sheet = _split(Path(path))
-    options = Options(sheet=sheet, verbatim=True)
+    options = Options(sheet=sheet)
     found = _only_table(load(path), path.name, options).sheet
     wanted = [*schema.columns, FILE, PART, STATUS]
     places: dict[str, int] = {}
@@ -79,13 +80,17 @@ def _label(line: dict[str, Entry], schema: Schema) -> Label | None:
     if not file or any(line.get(STATUS.name) in (word.en, word.zh) for word in unread):
         return None
     try:
-        fields = {
-            c.name: entry.parse(data_of(line[c.name]), c) for c in schema.columns if c.name in line
-        }
+        sound = (c for c in schema.columns if c.name in line and not _is_spoiled(line[c.name]))
+        fields = {column.name: entry.parse(data_of(line[column.name]), column) for column in sound}
     except SheafError as error:
         said = error.message
         raise SheafError(said.code, f"{file}: {said.en}", f"{file}：{said.zh}") from None
     return Label(file, text_of(line.get(PART.name)) or None, fields)
+
+
+def _is_spoiled(cell: Entry) -> bool:
+    """By the spreadsheet, as a long number is when it is rounded: it must teach nothing."""
+    return isinstance(cell, Flagged) and cell.reason.code in SPOILED
 
 
 def _fields(columns: list[Column], line: Line) -> Fields:

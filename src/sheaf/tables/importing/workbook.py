@@ -37,6 +37,7 @@ _UNCALCULATED = Message(
     "This formula has no saved result. Open the workbook in Excel and save it again.",
     "此公式没有保存计算结果。请用 Excel 打开后重新保存。",
 )
+SPOILED = (ROUNDED.code, _ERROR.code, _UNCALCULATED.code)
 _CELL = re.compile(
     rb'<c r="([A-Z]{1,3})([0-9]+)"([^>]*+)(?<!/)>(<f[^<]*+</f>(?:<v ?/>|<v></v>)?</c>)?'
 )
@@ -69,6 +70,7 @@ def _grid(package: "_Package", book: "CalamineWorkbook", name: str) -> Grid:
     from python_calamine import MergedCellsNotSupported
 
     quirks = package.quirks(name)
+    ranges: list[tuple[tuple[int, int], tuple[int, int]]]
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         ranges = sheet.merged_cell_ranges
@@ -85,7 +87,8 @@ def _rows(sheet: "CalamineSheet", quirks: Quirks) -> Iterator[list[Raw]]:
     if sheet.start is None:
         return
     margin: list[Raw] = [None] * sheet.start[1]  # Rows come from the top, but not from the left.
-    for index, cells in enumerate(sheet.iter_rows(preserve_errors=True)):
+    lines: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for index, cells in enumerate(lines):
         row = margin + [cell if type(cell) is str else _raw(cell) for cell in cells]
         for col, cell in enumerate(row if quirks else ()):
             width = quirks.get((index, col))
