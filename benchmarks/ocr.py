@@ -16,6 +16,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageFilter
@@ -58,7 +59,7 @@ def rapidocr() -> Engine:
     engine = RapidOCR(params={"Global.log_level": "error", **threads})
 
     def read(data: bytes) -> str:
-        result = engine(data)
+        result: Any = engine(data)
         boxes = np.array(result.boxes if result.txts else []).reshape(-1, 4, 2)
         # Its boxes follow the page's tilt, which would mix up rows through no fault of its own.
         along = (boxes[:, 1] - boxes[:, 0]).sum(axis=0)

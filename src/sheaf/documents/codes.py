@@ -10,13 +10,12 @@ def find_codes(grey: np.ndarray, page: int, place: Box) -> list[Code]:
     """`place` is where the pixels lie on the page."""
     import zxingcpp
 
-    kinds = zxingcpp.BarcodeFormat
     across = (place.x1 - place.x0) / grey.shape[1]
     down = (place.bottom - place.top) / grey.shape[0]
     codes = []
     for found in zxingcpp.read_barcodes(
         np.ascontiguousarray(grey),
-        formats=(kinds.QRCode, kinds.Code128),
+        formats=zxingcpp.barcode_formats_from_str("QRCode,Code128"),
         text_mode=zxingcpp.TextMode.Plain,
     ):
         at = found.position

@@ -61,7 +61,7 @@ def fill(
     dtype: type[np.generic] = np.float32,
     apart: bool = False,
 ) -> NDArray[Any]:
-    """One row for each call. The function takes a pointer to the row, or if `apart`, to each item."""
+    """One row a call. The function takes a pointer to the row or, if `apart`, to each item."""
     rows: NDArray[Any] = np.zeros(shape, dtype)
     first, item = rows.ctypes.data, rows.itemsize
     outputs = [

@@ -10,7 +10,7 @@ import pypdfium2.raw as raw
 from msgspec.structs import replace
 
 from sheaf.documents import limits, problems
-from sheaf.documents.model import Attachment
+from sheaf.documents.model import Attachment, Entry
 from sheaf.documents.pdf.forms import read_annotations
 from sheaf.documents.pdf.page import PdfPage
 from sheaf.documents.reading import Extras, PictureReader, Reading
@@ -53,7 +53,8 @@ class PdfFile:
         return Extras(attachments=tuple(attachments))
 
     def read(self, number: int, read_picture: PictureReader) -> Reading:
-        entries, writes = [], False
+        entries: list[Entry] = []
+        writes = False
         with closing(self._page(number)) as page:
             reader = PdfPage(page, number)
             if raw.FPDFPage_GetAnnotCount(page):

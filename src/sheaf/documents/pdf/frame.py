@@ -30,7 +30,7 @@ class Frame:
         return np.array(by_turns[self.turns], float)
 
     def points(self, points: Floats) -> Floats:
-        return points @ self.matrix[:2] + self.matrix[2]
+        return np.asarray(points @ self.matrix[:2] + self.matrix[2])
 
     def boxes(self, corners: Floats) -> Floats:
         """Rows of two opposite corners, as rows of x0, top, x1 and bottom."""

@@ -9,7 +9,7 @@ from sheaf.documents.pdf.calls import Floats, Indexes, Mask
 from sheaf.documents.pdf.frame import Frame, contains, ordered, spans, transform
 from sheaf.documents.pdf.objects import PATH, Objects
 
-RULE_THICKNESS = 3.0  # A filled rectangle up to this thick is a line: Word draws borders so.
+RULE_THICKNESS = 3.2  # A filled rectangle up to this thick is a line: Word draws borders so.
 RULE_LENGTH = 1.0  # Shorter ones are the corner pieces of such borders.
 SLANT = 0.6  # How far a rule's ends may be out of line, in points.
 ROUNDED = 0.75  # A curved outline with this much of its length straight is a rounded rectangle.
@@ -96,8 +96,7 @@ def _borders(fills: Floats, white: Floats) -> Mask:
     if len(fills) * len(white) > MOST_PAIRS:
         return np.zeros(len(white), bool)
     reach = RULE_THICKNESS / 2
-    seen: Mask = contains(fills + np.array((-reach, -reach, reach, reach)), white).any(axis=0)
-    return seen
+    return np.asarray(contains(fills + np.array((-1, -1, 1, 1)) * reach, white).any(axis=0))
 
 
 @dataclass(frozen=True)
@@ -144,7 +143,7 @@ def _as_rules(boxes: Floats) -> Floats:
     middle = (boxes[:, :2] + boxes[:, 2:]) / 2
     rules = np.where(np.tile(across, 2), np.tile(middle, 2), boxes)
     longest = sides.max(axis=1)
-    return rules[(longest >= RULE_LENGTH) & (longest >= 1.5 * sides.min(axis=1))]
+    return np.asarray(rules[(longest >= RULE_LENGTH) & (longest >= 1.5 * sides.min(axis=1))])
 
 
 def _mosaics(boxes: Floats, solid: Mask) -> tuple[Floats, Mask]:

@@ -100,7 +100,7 @@ def _ground(words: Words, order: Indexes, graphics: Graphics) -> tuple[Floats, M
 
 def _has_ink(pixels: np.ndarray, box: Floats) -> bool:
     inset = (box[3] - box[1]) * 0.15
-    x0, top, x1, bottom = np.maximum((box + (0, inset, 0, -inset)) * INK_SCALE, 0).astype(int)
+    x0, top, x1, bottom = np.maximum(np.add(box, (0, inset, 0, -inset)) * INK_SCALE, 0).astype(int)
     patch = pixels[top : bottom + 1, x0 : x1 + 1]
     # Along each row, so that a rule or the edge of a banner through the box is not taken for ink.
     return bool(patch.size and np.ptp(patch, axis=1).max() >= CONTRAST)

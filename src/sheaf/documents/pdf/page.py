@@ -23,7 +23,6 @@ from sheaf.records.value import Box
 
 SCAN_PIXELS = 4_000_000  # A page is drawn at about this size for OCR: A4 at 200 dpi.
 MOST_PIXELS = 40_000_000
-PAPER = 0.6  # A picture of a document has at least this share of one light tone.
 
 
 class PdfPage:
@@ -111,14 +110,10 @@ class PdfPage:
         boxes = words.boxes if words else pictures[:0]
         if not triage.unread_pictures(pictures, boxes, characters, math.prod(self.frame.size)):
             return False
-        return characters < triage.STAMP_CHARACTERS or self._looks_like_paper(pictures)
-
-    def _looks_like_paper(self, pictures: Floats) -> bool:
-        """A pasted scan does, and a photograph in a report does not."""
+        if characters < triage.STAMP_CHARACTERS:
+            return True
         largest = pictures[(pictures[:, 2:] - pictures[:, :2]).prod(axis=1).argmax()]
-        tones = self._pixels(0.5, Box(*largest.tolist())).min(axis=2)
-        usual = float(np.median(tones))
-        return usual > 150 and float((np.abs(tones - usual) < 30).mean()) > PAPER
+        return triage.looks_written(self._pixels(1, Box(*largest.tolist()))[..., 1])
 
     def _scanned(
         self, read_picture: PictureReader, known: RawPage | None, warnings: tuple[Message, ...]

@@ -13,6 +13,9 @@ SCAN_COVER = 0.3  # Pictures over this share of the page may hold its real conte
 LONE_PICTURE_COVER = 0.02  # On a page with no text, all but an icon may.
 STAMP_CHARACTERS = 200  # A scanner app's watermark or a filing stamp has fewer.
 OUTLINED_CURVES = 60  # On a page with no text, this many shapes may be letters.
+PAPER = 0.6  # A picture of a document has at least this share of one light tone,
+WRITTEN_ROWS = 0.12  # and this share of its rows cross
+STROKES = 20  # at least this many strokes.
 
 # Private, control and replacement characters, and blocks that office documents don't use in bulk.
 _IMPOSSIBLE = re.compile(
@@ -79,3 +82,12 @@ def unread_pictures(pictures: Floats, words: Floats, characters: int, area: floa
         return False
     on_pictures = contains(pictures, words).any(axis=0).mean()
     return bool(on_pictures * characters < STAMP_CHARACTERS)
+
+
+def looks_written(grey: np.ndarray) -> bool:
+    """A pasted scan does. A photograph or a chart in a report does not."""
+    paper = float(np.median(grey))
+    if paper < 150 or (np.abs(grey - paper) < 30).mean() < PAPER:
+        return False
+    strokes = np.diff(grey < 0.8 * paper, axis=1).sum(axis=1) / 2
+    return bool((strokes >= STROKES).mean() > WRITTEN_ROWS)

@@ -45,7 +45,7 @@ class Words:
     def only(self, keep: Mask) -> "Words":
         if keep.all():
             return self
-        arrays = self.boxes, self.sizes, self.bold, self.handles, self.firsts
+        arrays: tuple[Any, ...] = self.boxes, self.sizes, self.bold, self.handles, self.firsts
         return Words(list(compress(self.texts, keep.tolist())), *(a[keep] for a in arrays))
 
     def built(self) -> tuple[Word, ...]:
@@ -189,7 +189,7 @@ def _bold(handles: list[int]) -> Mask:
         calls.font_name(font, name, len(name))
         heavy[font] = bool(_BOLD.search(name.value) or max(calls.font_flags(font), 0) & _FORCE_BOLD)
     outlined = np.fromiter(map(calls.text_mode, handles), int) == _FILL_AND_STROKE
-    return np.fromiter(map(heavy.__getitem__, fonts), bool) | outlined
+    return np.asarray(np.fromiter(map(heavy.__getitem__, fonts), bool) | outlined)
 
 
 def _without_overprint(words: Words) -> Words:

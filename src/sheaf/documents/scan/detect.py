@@ -1,7 +1,7 @@
 """Where the lines of text are (differentiable binarisation: Liao et al., AAAI 2020)."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -15,6 +15,7 @@ AREA = 250_000, 1_600_000  # while the whole of it would have between this many 
 LIKELY = 0.3  # A pixel is text above this,
 SURE = 0.5  # and a line is one if its pixels average this.
 UNCLIP = 1.6  # The network marks a line's core, which grows by this times area over perimeter.
+MOST_LINES = 3_000  # A dense A3 sheet has half as many.
 LEVEL = 2.5  # A line shorter than this many heights is too short to show a slope.
 
 
@@ -76,7 +77,7 @@ def find_cores(grey: Pixels, mask: Pixels) -> list[Pixels]:
         label = labels[points[0, 1], points[0, 0]]
         if totals[label] > SURE * sizes[label] and np.ptp(points, axis=0).min() >= 2:
             cores.append((points * back + (columns.start, rows.start)).astype(np.float32))
-    return cores
+    return sorted(cores, key=cv2.contourArea, reverse=True)[:MOST_LINES]
 
 
 def enclose(core: Pixels, *, level: bool = False) -> Strip:
@@ -92,3 +93,18 @@ def enclose(core: Pixels, *, level: bool = False) -> Strip:
         x, y = ((core.min(axis=0) + core.max(axis=0)) / 2).tolist()
     growth = UNCLIP * width * height / max(width + height, 1)
     return Strip(x, y, max(width + growth, 1), max(height + growth, 1), angle)
+
+
+def parted(strips: list[Strip]) -> list[Strip]:
+    """Neighbours in a row that grew into each other meet halfway, so no figure is read twice."""
+    x, y, width, height = np.array([(s.x, s.y, s.width, s.height) for s in strips]).reshape(-1, 4).T
+    left, right = x - width / 2, x + width / 2
+    least = np.minimum(height, height[:, None])
+    overlap = right[:, None] - left
+    meets = (np.abs(y - y[:, None]) < least / 2) & (left[:, None] < left) & (right[:, None] < right)
+    shared = np.where(meets & (overlap > 0) & (overlap < least), overlap / 2, 0)
+    left, right = left + shared.max(axis=0, initial=0), right - shared.max(axis=1, initial=0)
+    return [
+        replace(strip, x=(x0 + x1) / 2, width=x1 - x0)
+        for strip, x0, x1 in zip(strips, left.tolist(), right.tolist(), strict=True)
+    ]

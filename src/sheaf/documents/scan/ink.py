@@ -27,7 +27,11 @@ class Ink:
     @classmethod
     def of(cls, grey: Pixels) -> "Ink":
         side = max(np.sqrt(grey.size) / STROKE, 9)
-        paper = cv2.morphologyEx(cv2.blur(grey, (3, 3)), cv2.MORPH_CLOSE, block(side, side))
+        half = cv2.resize(
+            grey, [-(-n // 2) for n in grey.shape[::-1]], interpolation=cv2.INTER_LINEAR
+        )
+        closed = cv2.morphologyEx(half, cv2.MORPH_CLOSE, block(side / 2, side / 2))
+        paper = cv2.resize(closed, grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
         darkness = cv2.divide(cv2.subtract(paper, grey), cv2.max(paper, DARKEST_PAPER), scale=255)
         return cls(darkness, (darkness > INK * 255).view(np.uint8))
 

@@ -9,10 +9,11 @@ from sheaf.documents.model import Word
 from sheaf.documents.scan.detect import Strip
 from sheaf.documents.scan.ink import Ink
 from sheaf.documents.scan.models import Pixels
-from sheaf.documents.scan.recognise import LEGIBLE, mean_confidence, read_strip, weight
+from sheaf.documents.scan.recognise import LineReader, mean_confidence, read_strip, weight
 from sheaf.documents.scan.strays import stray_strips, with_faint_minus
 from sheaf.documents.scan.words import split_line, word_of
 
+LEGIBLE = 0.5  # A line whose characters average less is a picture or dirt.
 LEGIBLE_STRAY = 0.85  # A mark that detection passed over must be read more surely.
 TALL = 1.5  # Text runs down a strip this much taller than it is wide.
 
@@ -23,11 +24,12 @@ def read_words(
     """`sealed` is the image before its seals were lifted, and `unit` a usual strip's height."""
     down = rules[rules[:, 0] == rules[:, 2]]
     words: list[Word] = []
+    reader = LineReader()
     for strip in strips:
         if strip.height > TALL * max(strip.width, unit):
             words += _column(grey, strip, unit)
             continue
-        glyphs = read_strip(grey, strip)
+        glyphs = reader.read(grey, strip)
         source = grey
         if sealed is not None and not np.array_equal(strip.cut(grey, 8), strip.cut(sealed, 8)):
             # Red print under a seal fades with it.

@@ -10,7 +10,7 @@ from sheaf.documents.codes import find_codes
 from sheaf.documents.model import Code, RawPage, Rule, Word
 from sheaf.documents.reading import Extras, Picture, Reading
 from sheaf.documents.scan import upright
-from sheaf.documents.scan.detect import Strip, enclose, find_cores
+from sheaf.documents.scan.detect import Strip, enclose, find_cores, parted
 from sheaf.documents.scan.ink import Ink
 from sheaf.documents.scan.lines import read_words
 from sheaf.documents.scan.models import Pixels
@@ -112,7 +112,7 @@ def _content(
 ) -> tuple[tuple[Word, ...], tuple[Rule, ...]]:
     """In points. The `stored` words and the codes are known, so they are not read again."""
     known = [_strip(Box(w.x0, w.top, w.x1, w.bottom), scale) for w in stored]
-    strips = [enclose(core, level=True) for core in view.cores]
+    strips = parted([enclose(core, level=True) for core in view.cores])
     if not strips and not known:
         return (), ()
     unit = float(np.median([min(strip.height, strip.width) for strip in strips or known]))

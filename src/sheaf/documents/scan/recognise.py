@@ -5,8 +5,11 @@ make "1000" read as "100", with full confidence, so its figures are read again a
 """
 
 import re
+from collections import deque
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from itertools import pairwise
+from statistics import mean, median
 
 import cv2
 import numpy as np
@@ -17,14 +20,20 @@ from sheaf.documents.scan.models import Pixels
 
 HEIGHT = 48  # What the network takes.
 STEP = 8  # It reads one class for this many pixels.
-MARGIN = 11  # The most blank pixels kept at each end of a line,
-BLANK = 26  # and between its words.
+MARGIN = 9  # The most blank pixels kept at each end of a line,
+BLANK = 20  # and between its words.
 PAPER = 0.14  # A column is blank if it varies by less than this share of the line's contrast.
 LONG = 6 * HEIGHT  # A shorter line is often all figures, and so is not narrowed.
-NARROW = 0.68
+RECENT = 3
+PITCH = 19.0  # A line is narrowed until its characters are this many pixels apart,
+NARROWEST = 0.6  # but to no less than this,
+WORTHWHILE = 0.85  # and only if it comes to less than this.
+CROWDED = 2.0  # With fewer steps a character, thin letters and repeated digits are lost.
+HOLE = 2.9  # Steps.
+ROOMY = 2.2  # With this many steps a digit, none is.
 MOSTLY_FIGURES = 0.7  # With figures over this share of it, the whole line is read again.
-SETTLED = 0.6  # A line with a character less sure than this is read again too.
-LEGIBLE = 0.5  # A line whose characters average less is a picture or dirt.
+SETTLED = 0.55  # A line with a character less sure than this is read again, wider.
+PROMISING = 0.85  # Unless its characters average less: then it is blurred, or is no text.
 DISPUTED = 0.7  # The most confidence for a character on which two readings differ.
 WIDER = 1.3
 
@@ -60,14 +69,31 @@ def recognise(line: Pixels, stretch: float = 1.0) -> list[Glyph]:
     return glyphs
 
 
+class LineReader:
+    """Reads one page's lines, narrowing each as far as the last few long ones would have borne."""
+
+    def __init__(self) -> None:
+        self._pitches: deque[float] = deque(maxlen=RECENT)
+
+    def read(self, grey: Pixels, strip: Strip) -> list[Glyph]:
+        whole = strip.cut(grey, HEIGHT)
+        kept = _kept_columns(whole)
+        long = len(kept) > LONG
+        glyphs = _read(whole[:, kept], self._narrowing() if long else 1.0)
+        if long and glyphs:
+            self._pitches.append(len(kept) / len(glyphs))
+        places = np.append(kept, kept[-1] + 1) / whole.shape[1]
+        moved = np.interp([g.at for g in glyphs], np.linspace(0, 1, len(places)), places).tolist()
+        return [replace(glyph, at=at) for glyph, at in zip(glyphs, moved, strict=True)]
+
+    def _narrowing(self) -> float:
+        stretch = max(PITCH / median(self._pitches or [PITCH]), NARROWEST)
+        return stretch if stretch < WORTHWHILE else 1.0
+
+
 def read_strip(grey: Pixels, strip: Strip) -> list[Glyph]:
-    line = strip.cut(grey, HEIGHT)
-    kept = _kept_columns(line)
-    places = np.append(kept, kept[-1] + 1) / line.shape[1]
-    steps = np.linspace(0, 1, len(places))
-    glyphs = _read(line[:, kept])
-    moved = np.interp([glyph.at for glyph in glyphs], steps, places).tolist()
-    return [replace(glyph, at=at) for glyph, at in zip(glyphs, moved, strict=True)]
+    """One line by itself, at its own width."""
+    return LineReader().read(grey, strip)
 
 
 def _kept_columns(line: Pixels) -> Pixels:
@@ -76,15 +102,25 @@ def _kept_columns(line: Pixels) -> Pixels:
     near = np.zeros((1, line.shape[1]), np.uint8)
     near[0, inked] = 1
     kept = np.flatnonzero(cv2.dilate(near, np.ones((1, BLANK + 1), np.uint8)))
-    return kept[(inked[0] - MARGIN <= kept) & (kept <= inked[-1] + MARGIN)]
+    return np.asarray(kept[(inked[0] - MARGIN <= kept) & (kept <= inked[-1] + MARGIN)])
 
 
-def _read(line: Pixels) -> list[Glyph]:
-    stretch = NARROW if line.shape[1] > LONG else 1.0
+def _read(line: Pixels, stretch: float) -> list[Glyph]:
     glyphs = recognise(line, stretch)
-    if stretch < 1 and not (_is_settled(glyphs) and _figures_hold(line, glyphs)):
-        return recognise(line)
-    if _is_settled(glyphs) or mean_confidence(glyphs) < LEGIBLE:
+    steps = line.shape[1] * stretch / STEP
+    digits = _digit_steps(glyphs, steps)
+    if stretch < 1:
+        roomy = len(digits) > 2 and min(digits) > CROWDED - 0.1 and mean(digits) >= ROOMY
+        holds = (
+            steps >= CROWDED * len(glyphs)
+            and _is_settled(glyphs)
+            and (roomy or _figures_hold(line, glyphs))
+        )
+        return glyphs if holds else _read(line, 1)
+    condensed = len(digits) > 1 and mean(digits) < CROWDED
+    if condensed and _has_room_for_a_digit(glyphs, steps):
+        return recognise(line, WIDER)
+    if _is_settled(glyphs) or mean_confidence(glyphs) < PROMISING:
         return glyphs
     return _better(glyphs, recognise(line, WIDER))
 
@@ -93,18 +129,34 @@ def _is_settled(glyphs: list[Glyph]) -> bool:
     return all(glyph.confidence >= SETTLED for glyph in glyphs if glyph.text.isalnum())
 
 
+def _digit_steps(glyphs: list[Glyph], steps: float) -> list[float]:
+    """The distances between unequal digits, which cannot have merged."""
+    return [
+        (after.at - glyph.at) * steps
+        for glyph, after in pairwise(glyphs)
+        if (glyph.text + after.text).isdigit() and glyph.text != after.text and after.space < 0.5
+    ]
+
+
+def _has_room_for_a_digit(glyphs: list[Glyph], steps: float) -> bool:
+    """Two that were read as one leave a hole beside it."""
+    ends = [Glyph(".", at, 1, 0) for at in (0, 1)]
+    return any(
+        (after.at - glyph.at) * steps > HOLE and after.space < 0.5
+        for glyph, after in pairwise([ends[0], *glyphs, ends[1]])
+        if re.fullmatch(r"\d[\d.,]|[.,]\d", glyph.text + after.text)
+    )
+
+
 def _figures_hold(line: Pixels, glyphs: list[Glyph]) -> bool:
     """Whether each number reads the same at its own width, cut out with its neighbours."""
     numbers = list(_FIGURES.finditer("".join(glyph.text for glyph in glyphs)))
     places = [0, *(round(glyph.at * line.shape[1]) for glyph in glyphs), line.shape[1]]
     cuts = [line[:, places[found.start()] : places[found.end() + 1] + 1] for found in numbers]
-    if sum(cut.shape[1] for cut in cuts) > MOSTLY_FIGURES * line.shape[1]:
-        return False
-    for found, cut in zip(numbers, cuts, strict=True):
-        again = _FIGURES.findall("".join(glyph.text for glyph in recognise(cut)))
-        if found[0] not in again:
-            return False
-    return True
+    return sum(cut.shape[1] for cut in cuts) < MOSTLY_FIGURES * line.shape[1] and all(
+        found[0] in _FIGURES.findall("".join(glyph.text for glyph in recognise(cut)))
+        for found, cut in zip(numbers, cuts, strict=True)
+    )
 
 
 def _better(one: list[Glyph], other: list[Glyph]) -> list[Glyph]:

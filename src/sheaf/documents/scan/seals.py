@@ -24,7 +24,7 @@ def without_seals(image: Image.Image, grey: Pixels) -> Pixels | None:
     small = image.resize((image.width // STEP, image.height // STEP), Image.Resampling.NEAREST)
     red, green, blue = map(np.asarray, small.split())
     redness = cv2.subtract(red, cv2.max(green, blue))
-    mask = (redness > RED + min(np.median(redness[::8, ::8]), 100)).view(np.uint8)
+    mask: Pixels = (redness > RED + min(np.median(redness[::8, ::8]), 100)).view(np.uint8)
     if np.count_nonzero(mask) < 100:
         return None
     side = np.sqrt(mask.size)

@@ -11,6 +11,7 @@ from sheaf.documents.scan.models import Pixels
 from sheaf.documents.scan.recognise import HEIGHT, recognise, weight
 
 LONG = 4.0  # A line this many heights long shows its slope.
+PLENTY = 40.0  # This many heights of such lines show the page's, with no help from its edges.
 SAMPLES = 6  # Lines that vote on which way is up.
 CLASSIFIER_WIDTH = 192
 SURE_UPRIGHT = 0.2  # Below this mean vote for "upside down", nothing more is checked.
@@ -18,6 +19,7 @@ STRAIGHT = math.radians(0.12)  # Less skew is left alone: a warp blurs a little.
 CONVERGING = math.radians(0.8)  # Lines that fan out more than this were photographed at an angle.
 MOST_FAN = math.radians(25)
 OUTLIER = math.radians(1.0)
+SCANNER_WHITE = 215
 EDGE_PIXELS = 800  # The most on a side when straight edges are looked for.
 
 
@@ -57,14 +59,17 @@ def straightening(grey: Pixels, strips: list[Strip]) -> tuple[Pixels, float] | N
     if not long:
         return None
     height, width = grey.shape
-    edges = _edges(grey)
-    level = np.array([(s.y - height / 2, s.angle, s.width) for s in long])
-    rough = float(np.median(level[:, 1]))
-    along = np.abs(edges[:, 2] - rough) < 2 * OUTLIER + np.ptp(level[:, 1]) / 2
-    across = np.abs(np.abs(edges[:, 2] - rough) - math.pi / 2) < MOST_FAN / 2
-    skew, fan = _fit(np.concatenate((level, edges[along][:, (1, 2, 3)])), height)
-    plumb = edges[across][:, (0, 2, 3)]
-    plumb[:, 1] -= np.sign(plumb[:, 1] - rough) * math.pi / 2
+    text = sum(strip.width / strip.height for strip in long)
+    edges = np.zeros((0, 4)) if text > PLENTY and _is_flat(grey) else _edges(grey)
+    lines = np.array([(s.x - width / 2, s.y - height / 2, s.angle, s.width) for s in long])
+    rough = float(np.median(lines[:, 2]))
+    off = np.abs(edges[:, 2] - rough)
+    # Each line by where it crosses the image's middle, its slope and its length.
+    x, y, angle, length = np.concatenate((lines, edges[off < MOST_FAN / 2])).T
+    skew, fan = _fit(np.column_stack((y - x * np.tan(angle), angle, length)), height)
+    x, y, angle, length = edges[np.abs(off - math.pi / 2) < MOST_FAN / 2].T
+    angle = angle - np.sign(angle - rough) * math.pi / 2
+    plumb = np.column_stack((x + y * np.tan(angle), angle, length))
     lean, spread = _fit(plumb, width) if len(plumb) > 1 else (skew, 0.0)
     if not spread and not fan:
         if abs(skew) < STRAIGHT:
@@ -73,6 +78,11 @@ def straightening(grey: Pixels, strips: list[Strip]) -> tuple[Pixels, float] | N
     elif not spread and abs(lean - skew) > 3 * OUTLIER:
         lean = skew
     return _rectifying(strips, grey, (skew, fan), (lean, spread)), -math.degrees(skew)
+
+
+def _is_flat(grey: Pixels) -> bool:
+    """A scanner lights its paper evenly, to near white, and has no perspective."""
+    return bool(np.percentile(grey[::16, ::16], 30) > SCANNER_WHITE)
 
 
 def _edges(grey: Pixels) -> Pixels:
@@ -89,7 +99,8 @@ def _edges(grey: Pixels) -> Pixels:
     angles = (np.arctan2(steps[:, 1], steps[:, 0]) + math.pi / 2) % math.pi - math.pi / 2
     # The image's own border, or a scanner lid's, says nothing of the paper.
     inside = (np.abs(middles) < 0.48 * np.array(grey.shape[::-1])).all(axis=1)
-    return np.column_stack((middles, angles, lengths))[inside & (lengths > min(grey.shape) / 12)]
+    edges: Pixels = np.column_stack((middles, angles, lengths))
+    return np.asarray(edges[inside & (lengths > min(grey.shape) / 12)])
 
 
 def _fit(lines: Pixels, side: float) -> tuple[float, float]:
@@ -110,7 +121,7 @@ def _fit(lines: Pixels, side: float) -> tuple[float, float]:
     better = np.average(misses, weights=lengths) < 0.7 * np.average(
         np.abs(angles - skew), weights=lengths
     )
-    if better and CONVERGING < abs(change) * np.ptp(offsets) and abs(change) * side < MOST_FAN:
+    if better and abs(change) * np.ptp(offsets) > CONVERGING and abs(change) * side < MOST_FAN:
         return float(centre), float(change)
     return skew, 0.0
 
@@ -125,7 +136,7 @@ def _rectifying(
     for x, y in target:
         a, b = level[0] + level[1] * y, plumb[0] + plumb[1] * x
         normals = (-math.sin(a), math.cos(a)), (math.cos(b), math.sin(b))
-        source.append(np.linalg.solve(normals, (y, x)))
+        source.append(np.linalg.solve(normals, (y * math.cos(a), x * math.cos(b))))
     centre = width / 2, height / 2
     matrix = cv2.getPerspectiveTransform(
         (np.array(source) + centre).astype(np.float32), (target + centre).astype(np.float32)

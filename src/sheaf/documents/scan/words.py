@@ -32,7 +32,7 @@ def split_line(
     length = ink.shape[1]
     first, last = _band(ink)
     top, em = _body("".join(glyph.text for glyph in glyphs), first, last)
-    inked = ink[first:last].any(axis=0)
+    inked = ink[first:last].max(axis=0)
     middles = [min(glyph.at * length, length - 1) for glyph in glyphs]
     gaps = _gaps(inked, middles)
     widths = sorted(stop - start for start, stop in gaps)
@@ -45,7 +45,7 @@ def split_line(
         or (stop - start > 0.1 * em and any(start - 2 <= cut <= stop + 2 for cut in cuts))
     ]
     columns = np.flatnonzero(inked)
-    near = columns[(middles[0] - 0.8 * em < columns) & (columns < middles[-1] + 0.8 * em)]
+    near = columns[(middles[0] - 0.8 * em < columns) & (columns < middles[-1] + em)]
     ends = (near[0], near[-1] + 1) if len(near) else (0, length)
     sides = [(ends[0], ends[0]), *(_widened(*gap, LEAST_SPACE * em) for gap in gaps), ends[1:] * 2]
     scale, slope = strip.height / HEIGHT, math.tan(strip.angle)
