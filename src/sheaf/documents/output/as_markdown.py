@@ -5,11 +5,15 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from sheaf.documents.model import Block, Document, Page
-from sheaf.documents.output.grids import Grid, grids, unwrapped
+from sheaf.documents.output.grids import Grid, grids
 from sheaf.documents.structure import cues
 
 _INLINE = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)")
 _OPENING = re.compile(r"^(\d*)([#+=-]|(?<=\d)[.)](?= |$))")
+_WORD = re.compile(r"[a-zäöüßé]+")
+_BROKEN = re.compile(r"\b[^\W\d_]{2,}-$")
+_HYPHENED = re.compile(r"\w-$")
+_COMPOUND = re.compile(r"\b\w+-\w+")
 _NUMBERED = re.compile(r"\d{1,9}[.)] ")
 _BULLET = re.compile(rf"(?:{cues.BULLET.pattern}|[*–-] ) *")
 
@@ -20,13 +24,14 @@ def to_markdown(document: Document) -> str:
 
 def _pieces(document: Document) -> Iterator[str]:
     tables = grids(document)
+    compounds = {word.lower() for word in _COMPOUND.findall(document.text)}
     depth = 0  # Of the list that is open.
     for page in document.pages:
         for block in page.blocks:
             if block.kind == "list_item":
                 yield "\n" if depth else "\n\n"
                 depth = min(max(block.level, 1), depth + 1)
-                yield "    " * (depth - 1) + _item(_running_text(page, block))
+                yield "    " * (depth - 1) + _item(_running_text(page, block, compounds))
             elif block.table is not None:
                 depth = 0
                 if grid := tables.get((page.number, block.table)):
@@ -34,15 +39,23 @@ def _pieces(document: Document) -> Iterator[str]:
             elif block.kind not in ("header", "footer"):
                 depth = 0
                 marks = "#" * min(block.level or 1, 6) + " " if block.kind == "heading" else ""
-                text = _running_text(page, block)
+                text = _running_text(page, block, compounds)
                 yield "\n\n" + marks + (_escaped(text) if marks else _paragraph(text))
 
 
-def _running_text(page: Page, block: Block) -> str:
+def _running_text(page: Page, block: Block, compounds: set[str]) -> str:
+    """A word broken at a line's end is mended, unless it has that hyphen elsewhere too."""
     lines = page.lines[block.start : block.stop]
     if any(after.box.x0 > before.box.x1 for before, after in pairwise(lines)):
         return " ".join(line.text for line in lines)  # They stand side by side.
-    return unwrapped(line.text for line in lines)
+    text = [line.text for line in lines[:1]]
+    for before, after in pairwise(line.text for line in lines):
+        head, tail = _BROKEN.search(before), _WORD.match(after)
+        if head and tail and f"{head[0]}{tail[0]}".lower() not in compounds:
+            text[-1] = text[-1][:-1]
+        tight = cues.is_wide(before[-1:]) or cues.is_wide(after[:1]) or _HYPHENED.search(before)
+        text.append(after if tight else " " + after)
+    return "".join(text)
 
 
 def _escaped(text: str) -> str:

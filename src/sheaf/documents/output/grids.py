@@ -1,12 +1,8 @@
 """Whole tables: the parts from each page put together, without their repeated headers."""
 
-from collections.abc import Iterable
-from itertools import pairwise
-
 from msgspec import Struct
 
 from sheaf.documents.model import Document, Table
-from sheaf.documents.structure import cues
 
 
 class Grid(Struct):
@@ -45,14 +41,3 @@ def _append(grid: Grid, table: Table, skip: int) -> None:
             grid.rows[cell.row + shift][cell.col] = cell.text
             if cell.rowspan * cell.colspan > 1:
                 grid.merges.append((cell.row + shift, cell.col, cell.rowspan, cell.colspan))
-
-
-def unwrapped(lines: Iterable[str]) -> str:
-    """Lines that were wrapped to fit, as running text."""
-    parts = [line for line in lines if line]
-    text = parts[:1]
-    for before, after in pairwise(parts):
-        tight = cues.is_wide(before[-1]) or cues.is_wide(after[0])
-        hyphened = before[-1] == "-" and before[-2:-1].isalnum()
-        text.append(after if tight or hyphened else " " + after)
-    return "".join(text)

@@ -11,6 +11,7 @@ from sheaf.documents.structure.tolerances import Tolerances
 SAME_BASELINE = 0.15  # Ems.
 PAIRED = 0.7  # Share of one side's lines that have a partner, when the sides are read across.
 SET_APART = 2.0  # Ems of blank paper that part a page's header or footer from its columns.
+SECTION_GAP = 7.0  # Ems of blank paper right across, which no column runs over.
 DEEPEST = 12  # Columns within columns.
 
 
@@ -75,10 +76,19 @@ def _gutters(strips: Sequence[Row], tolerances: Tolerances) -> Iterator[Gutter]:
 def _drawn_out(strips: Sequence[Row], gutter: Gutter, least: float) -> Gutter:
     x0, x1, start, stop = gutter
     while stop < len(strips) and (gap := _clear(strips[stop], x0, x1, least)):
+        if stop > start and _blank_above(strips, stop) > SECTION_GAP:
+            break
         (x0, x1), stop = gap, stop + 1
     while start and (gap := _clear(strips[start - 1], x0, x1, least)):
+        if _blank_above(strips, start) > SECTION_GAP:
+            break
         (x0, x1), start = gap, start - 1
     return Gutter(x0, x1, start, stop)
+
+
+def _blank_above(strips: Sequence[Row], index: int) -> float:
+    below = strips[index][0]
+    return (below.top - max([phrase.bottom for phrase in strips[index - 1]])) / below.size
 
 
 def _clear(strip: Row, x0: float, x1: float, least: float) -> tuple[float, float] | None:
@@ -92,14 +102,12 @@ def _clear(strip: Row, x0: float, x1: float, least: float) -> tuple[float, float
 
 
 def _trimmed(strips: Sequence[Row], gutter: Gutter) -> tuple[int, int]:
-    def apart(index: int) -> bool:
-        below = strips[index][0]
-        return below.top - max(p.bottom for p in strips[index - 1]) > SET_APART * below.size
-
     start, stop = gutter.start, gutter.stop
     if stop - start > 4:
-        start += apart(start + 1) and all(p.words for p in strips[start])
-        stop -= apart(stop - 1) and all(p.words for p in strips[stop - 1])
+        start += _blank_above(strips, start + 1) > SET_APART and all(p.words for p in strips[start])
+        stop -= _blank_above(strips, stop - 1) > SET_APART and all(
+            p.words for p in strips[stop - 1]
+        )
     return start, stop
 
 
