@@ -103,6 +103,7 @@ def test_a_sub_workflow_has_its_own_parameters(workspace):
         ("{'x': open(fields['path']).read()}", "script.failed"),
         ("import socket", "script.failed"),
         ("3", "script.result"),
+        ("a = ['x' * 999]\nfor _ in range(40): a = [a, a]\n{'a': a}", "value.too_large"),
     ],
 )
 def test_a_script_is_held_within_its_limits(workspace, tmp_path, code, expected):

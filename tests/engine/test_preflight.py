@@ -94,8 +94,9 @@ def test_a_workflow_that_calls_itself_is_refused(workspace):
         '{"nodes": [{"id": 1}]}',
         '{"nodes": 1, "nodes": []}',
         "[" * 5000,
+        r'{"nodes": [{"id": "a", "type": "set", "config": {"values": {"x": "\ud800"}}}]}',
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_file_that_is_no_workflow_gives_a_problem(workspace, tmp_path, text):
     (tmp_path / "flow.json").write_text(text)

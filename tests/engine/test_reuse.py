@@ -59,6 +59,13 @@ def test_a_moved_file_is_reused_under_its_new_name_and_a_corrected_one_is_not(wo
     assert ran(workspace.run(nodes, records=[corrected])) == ["name", "split"]
 
 
+def test_a_stored_result_leads_to_the_same_steps_as_a_fresh_one(workspace):
+    sure = Result({"x": Value(1, confidence=1)})  # It is read back as 1.0.
+    nodes = flow(probe("a", lambda *_: sure, "b"), setter("b", y=2))
+    workspace.run(nodes)
+    assert ran(workspace.run(nodes)) == []
+
+
 def test_steps_with_effects_run_again_with_new_keys(workspace):
     keys = []
     nodes = flow(probe("a", lambda record, step: keys.append(step.key), reusable=False))

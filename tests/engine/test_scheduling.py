@@ -268,6 +268,17 @@ def test_closing_the_workspace_leaves_a_run_resumable_with_its_own_date(tmp_path
         assert rows(run) == [{"on": "2020-01-02"}]
 
 
+def test_a_full_disk_pauses_the_run_and_fails_no_item(workspace):
+    database = workspace.services.database
+    limit = [database.connection.execute("PRAGMA page_count").fetchone()[0] + 200]
+    database.prepare(lambda connection: connection.execute(f"PRAGMA max_page_count = {limit[0]}"))
+    nodes = flow(setter("a", text="{{ n }}" + "x" * 5000))
+    summary = workspace.run(nodes, records=numbered(300)).summary
+    assert (summary.state, summary.reason.code) == ("paused", "storage.full")
+    with sheaf.Workspace(workspace.folder) as freed:
+        assert freed.runs.resume().wait().items["done"] == 300
+
+
 def test_events_name_the_item_the_node_and_the_page(workspace):
     nodes = flow(probe("read", lambda record, step: step.progress(2, 7)))
     run = workspace.runs.start(nodes, records=[Record(source=Source("a.pdf", 1, "hash"))])

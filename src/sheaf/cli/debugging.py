@@ -39,7 +39,7 @@ def told(step: "StepView", language: Language) -> str:
     parts = (
         _shown(output.fields)[:SHOWN_CHARACTERS] if output.fields else None,
         output.outcome and f"→ {output.outcome}",
-        output.reason and output.reason.text(language),
+        output.reason.text(language) if output.reason else None,
     )
     return " ".join(filter(None, parts))
 

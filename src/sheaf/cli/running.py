@@ -65,6 +65,8 @@ def pairs(written: list[str] | None) -> dict[str, str]:
 def conclude(run: "Run", output: Path | None, language: Language, *, as_json: bool) -> None:
     """Follow the run to its end, write its rows, tell how it went, and exit accordingly."""
     status = 0
+    for warning in run.warnings:
+        print(printable(warning.located.text(language)), file=sys.stderr)
     try:
         follow(run, language)
     except KeyboardInterrupt:

@@ -7,11 +7,14 @@ from math import isfinite
 from typing import Any
 
 from sheaf.errors import SheafError
+from sheaf.expressions.operations import LARGEST_DIGITS
 from sheaf.records.record import Fields, Record
 from sheaf.records.value import Data, Kind, Value
 
 BUILT_IN = ("items", "file", "status", "today")
 DEEPEST_VALUE = 64
+LARGEST_VALUE = 32 << 20
+ENTRY_SIZE = 32  # About what the smallest entry of a list takes in memory.
 
 
 def typed(fields: Fields) -> dict[str, Any]:
@@ -109,26 +112,40 @@ def as_value(result: Any) -> Value:
         kind = Kind.NUMBER
     elif type(result) is date:
         kind = Kind.DATE
-    return Value(as_data(result), kind)
+    return Value(_Copier().data(result, 0), kind)
 
 
-def as_data(result: Any, depth: int = 0) -> Data:
-    match result:
-        case str() | int() | None:
-            return result
-        case float() if isfinite(result):
-            return result
-        case Decimal() if result.is_finite():
-            return format(result, "f")
-        case date():
-            return result.isoformat()
-        case list() | tuple() if depth < DEEPEST_VALUE:
-            return [as_data(entry, depth + 1) for entry in result]
-        case dict() if depth < DEEPEST_VALUE:
-            return {str(key): as_data(entry, depth + 1) for key, entry in result.items()}
-    shown = result if isinstance(result, float | Decimal) else type(result).__name__
-    raise SheafError(
-        "value.unstorable",
-        f"A field cannot hold this {shown}. Give text, a number, a date, a list or an object.",
-        f"字段无法保存 {shown}。请使用文本、数字、日期、列表或对象。",
-    )
+class _Copier:
+    """Counts as it goes: a list that holds itself twice, forty times over, is tiny until copied."""
+
+    def __init__(self) -> None:
+        self._room = LARGEST_VALUE
+
+    def data(self, result: Any, depth: int) -> Data:
+        self._room -= ENTRY_SIZE + (len(result) if isinstance(result, str) else 0)
+        if self._room < 0 or depth > DEEPEST_VALUE:
+            raise SheafError(
+                "value.too_large",
+                f"A field's value is over {LARGEST_VALUE >> 20} MB, or nested over"
+                f" {DEEPEST_VALUE} deep. Keep only the part that you need.",
+                f"字段值超过 {LARGEST_VALUE >> 20} MB 或嵌套超过 {DEEPEST_VALUE} 层。请精简。",
+            )
+        match result:
+            case str() | int() | None:
+                return result
+            case float() if isfinite(result):
+                return result
+            case Decimal() if result.is_finite() and abs(result.adjusted()) <= LARGEST_DIGITS:
+                return format(result, "f")
+            case date():
+                return result.isoformat()
+            case list() | tuple():
+                return [self.data(entry, depth + 1) for entry in result]
+            case dict():
+                return {str(key): self.data(entry, depth + 1) for key, entry in result.items()}
+        shown = result if isinstance(result, float | Decimal) else type(result).__name__
+        raise SheafError(
+            "value.unstorable",
+            f"A field cannot hold this {shown}. Give text, a number, a date, a list or an object.",
+            f"字段无法保存 {shown}。请使用文本、数字、日期、列表或对象。",
+        )

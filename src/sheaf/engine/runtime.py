@@ -216,8 +216,15 @@ class Runtime:
         if step.edit:
             result = replace(result, fields=step.edit | result.fields, reusable=False)
         try:
-            output = encode(result)
-        except (TypeError, ValueError, OverflowError, RecursionError) as error:
+            # What goes on is what was stored, so a resumed run sees the very same values.
+            result = decode_result(output := encode(result))
+        except (
+            TypeError,
+            ValueError,
+            OverflowError,
+            RecursionError,
+            msgspec.MsgspecError,
+        ) as error:
             output = encode(result := failure(error))
         step.depend_on(result)
         contract = step.planned.contract

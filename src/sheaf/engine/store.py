@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import date
 from hashlib import sha256
 from itertools import islice
@@ -12,7 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from sheaf.engine.views import Progress, RunState, StepState
-from sheaf.errors import Message, NotFoundError
+from sheaf.errors import Message, NotFoundError, SheafError
 from sheaf.records.record import Record
 from sheaf.records.schema import Schema
 from sheaf.storage.database import Database
@@ -77,6 +78,19 @@ def _digest(record: Record) -> bytes:
     return sha256(_encode_sorted(identity)).digest()[:16]
 
 
+@contextmanager
+def storable() -> Iterator[None]:
+    try:
+        yield
+    except UnicodeEncodeError as error:
+        text = ascii(error.object[max(error.start - 20, 0) : error.end + 20])
+        raise SheafError(
+            "run.broken_text",
+            f"The text {text} holds a broken character. Type it again, or save it as UTF-8.",
+            f"文本 {text} 含有损坏的字符。请重新输入，或另存为 UTF-8。",
+        ) from None
+
+
 class RunStore:
     def __init__(self, database: Database, run: int) -> None:
         self.database = database
@@ -121,7 +135,7 @@ class RunStore:
 
     @setup.setter
     def setup(self, setup: Setup) -> None:
-        with self.database.write(*self.topics):
+        with storable(), self.database.write(*self.topics):
             self.query("REPLACE INTO run_setups VALUES (?1, ?2)", encode(setup))
 
     @property
@@ -131,7 +145,7 @@ class RunStore:
     def add(self, records: Iterable[Record]) -> int:
         """Append inputs, and give the number of the last."""
         records = iter(records)
-        with self.database.write() as connection:
+        with storable(), self.database.write() as connection:
             total = self.total
             while group := list(islice(records, ITEMS_A_QUERY)):
                 self._put(connection, list(enumerate(group, total + 1)))
@@ -213,17 +227,15 @@ class RunStore:
             self.query(f"UPDATE run_steps SET replaced = 1 WHERE {steps}", names)
 
     def release_waiting(self) -> None:
-        self._reopen("state = 'waiting'")
+        with self.database.write():
+            self.query("DELETE FROM run_waiting WHERE run = ?1")
+            self._reopen("state = 'waiting'")
 
     def _reopen(self, condition: str, *parameters: Any) -> None:
         chosen = f"run = ?1 AND {condition}"
         with self.database.write():
-            for table in ("run_rows", "run_waiting"):
-                self.query(
-                    f"DELETE FROM {table} WHERE run = ?1"
-                    f" AND item IN (SELECT item FROM run_items WHERE {chosen})",
-                    *parameters,
-                )
+            items = f"SELECT item FROM run_items WHERE {chosen}"
+            self.query(f"DELETE FROM run_rows WHERE run = ?1 AND item IN ({items})", *parameters)
             self.query(f"UPDATE run_items SET state = 'pending' WHERE {chosen}", *parameters)
 
 

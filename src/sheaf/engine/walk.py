@@ -70,7 +70,7 @@ class Walk:
     async def _finish(self, ready: Sequence[int]) -> list[Ending]:
         await self._follow(ready)
         endings = []
-        if self._splits and not self._stops and not self._waiting:
+        if self._splits and not self._waiting:
             return await self._split()
         if not self._waiting:
             state = self._merged(sorted(self._states, reverse=True))
@@ -194,7 +194,7 @@ class Walk:
         branch.part = part_name(self.part, number)
         branch._unsettled, branch._live = self._unsettled.copy(), self._live.copy()
         branch._results, branch._states = self._results.copy(), self._states.copy()
-        branch._stops, branch._splits = [], self._splits.copy()
+        branch._stops, branch._splits = self._stops.copy(), self._splits.copy()
         if self.container is None:
             for gate in self.runtime.gates.values():
                 gate.expect(branch.place)

@@ -11,6 +11,7 @@ from pydantic import (
     ValidationError,
     field_validator,
 )
+from pydantic_core import PydanticSerializationError
 
 from sheaf.engine.problems import PreflightError, Problem, invalid_settings
 from sheaf.errors import Language, Message
@@ -116,7 +117,14 @@ def parse_workflow(data: Any) -> Workflow:
             f"工作流嵌套超过 {DEEPEST_JSON} 层。请简化。",
         )
     try:
-        return Workflow.model_validate(data)
+        workflow = Workflow.model_validate(data)
+        workflow.model_dump_json()
+        return workflow
+    except PydanticSerializationError as error:
+        raise _unreadable(
+            f"The workflow holds something that is not JSON or not text ({error!a}). Remove it.",
+            f"工作流含有不是 JSON 或不是文本的内容（{error!a}）。请删除。",
+        ) from None
     except ValidationError as error:
         raise PreflightError.listing(invalid_settings(error, None, Workflow)) from None
 

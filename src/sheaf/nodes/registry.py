@@ -35,26 +35,27 @@ class Registry:
         return sorted({*self._ours, *self._theirs})
 
     def find(self, name: str) -> type[Node[Any]] | None:
-        node_type: type[Node[Any]]
         ours = ALIASES.get(name.replace("-", "_"), name.replace("-", "_"))
         if ours in self._ours:
-            node_type = import_module(f"{types.__name__}.{ours}").NODE
-            return node_type
+            return _checked(import_module(f"{types.__name__}.{ours}").NODE)
         if name not in self._theirs:
             return None
         try:
-            node_type = self._theirs[name].load()
-            if Node not in node_type.__mro__:
-                raise TypeError("it is not a subclass of Node")
+            return _checked(self._theirs[name].load())
         except Exception as error:
             raise SheafError(
                 "node.broken_plugin",
                 f"The node type '{name}' could not be loaded: {error}. Reinstall its package.",
                 f"无法加载节点类型“{name}”（{error}）。请重新安装它的软件包。",
             ) from error
-        return node_type
 
     def build(self, node_type: type[Node[Any]], config: NodeConfig) -> Node[Any]:
         if issubclass(node_type, WorkspaceNode):
             return node_type(config, self._services)
         return node_type(config)
+
+
+def _checked(found: object) -> type[Node[Any]]:
+    if not (isinstance(found, type) and issubclass(found, Node)):
+        raise TypeError("it is not a subclass of Node")
+    return found

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from sheaf.engine import history
 from sheaf.engine.debugger import Debugger, not_held
 from sheaf.engine.names import as_value
+from sheaf.engine.problems import Problem
 from sheaf.engine.scheduler import TICK_SECONDS, Scheduler
 from sheaf.engine.store import RunStore
 from sheaf.engine.views import Event, Hold, Progress, RowView, RunState, StepView, Summary
@@ -72,6 +73,11 @@ class Run:
             return None
         path = Path(output)
         return None if path.exists() and path.stat().st_mtime > self.summary.started else path
+
+    @property
+    def warnings(self) -> list[Problem]:
+        """What preflight doubted, if the run was started in this process."""
+        return [] if self._started is None else self._started.runtime.plan.problems
 
     @property
     def state(self) -> RunState:

@@ -69,6 +69,12 @@ def as_record(row: Record | Mapping[str, Any], schema: Schema | None = None) -> 
     """Text takes the kind of its column if it reads as one, so that "2026-03-04" is a date."""
     if isinstance(row, Record):
         return row
+    if not isinstance(row, Mapping):
+        raise SheafError(
+            "run.not_a_record",
+            f"A record must be a dict of fields, not {type(row).__name__}.",
+            f"记录必须是字段字典，而不是 {type(row).__name__}。",
+        )
     fields = {str(name): v if isinstance(v, Value) else as_value(v) for name, v in row.items()}
     for column in schema.columns if schema else ():
         if (value := fields.get(column.name)) is not None and value.kind is Kind.ANY:

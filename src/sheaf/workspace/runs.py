@@ -16,6 +16,7 @@ from sheaf.engine import history
 from sheaf.engine.debugger import Debugger
 from sheaf.engine.graph import members
 from sheaf.engine.monitor import Monitor
+from sheaf.engine.params import plain
 from sheaf.engine.plan import Plan
 from sheaf.engine.pool import Pool, default_jobs
 from sheaf.engine.problems import PreflightError, Problem, suggest
@@ -99,7 +100,7 @@ class Runs:
             today=today or date.today(),
             nonce=os.urandom(8).hex(),
             reference=found.reference,
-            params=dict(params or {}),
+            params=_plain(params),
             paths=inputs.paths,
             inputs=inputs.schema,
             allow_hosts=tuple(allow_hosts),
@@ -148,7 +149,7 @@ class Runs:
             setup = replace(
                 setup,
                 workflow=workflow.data(),
-                params=setup.params | dict(params or {}),
+                params=_still_named(setup.params, workflow) | _plain(params),
                 allow_hosts=tuple(dict.fromkeys((*setup.allow_hosts, *allow_hosts))),
             )
             plan, setup = self._prepare(workflow, setup, means)
@@ -320,6 +321,16 @@ class Runs:
         scheduler = self._live[store.run] = Scheduler(runtime, intake, held.pop_all().close)
         scheduler.start()
         return Run(self._services, store, scheduler)
+
+
+def _plain(params: Mapping[str, Any] | None) -> dict[str, Any]:
+    return {name: plain(value) for name, value in (params or {}).items()}
+
+
+def _still_named(params: Mapping[str, Any], workflow: Workflow) -> dict[str, Any]:
+    """A parameter that an edit has removed must not keep the run from being resumed."""
+    written = workflow.model_dump_json()
+    return {name: value for name, value in params.items() if name in written}
 
 
 def _means(jobs: int | None, executor: Executor | None, debugger: Debugger) -> _Means:
