@@ -313,6 +313,23 @@ def test_only_the_scanned_pages_of_a_mixed_file_go_to_ocr():
     assert [page.kind for page in document.pages] == ["text", "scan", "scan", "text"]
 
 
+@pytest.mark.parametrize("pasted", ["scan", "chart"])
+def test_a_scan_pasted_into_a_page_of_text_goes_to_ocr_and_a_chart_does_not(pasted):
+    def content(canvas):
+        for index in range(8):
+            if pasted == "scan":
+                canvas.drawString(20, 130 - 16 * index, PROSE[index % 3])
+            else:
+                canvas.rect(30 + 40 * index, 10, 12, 15 * index, fill=1)
+
+    def draw(canvas):
+        prose(canvas)
+        canvas.drawImage(ImageReader(picture(pdf(content, size=(400, 150)))), 0, 0, 400, 150)
+
+    found = first(pdf(draw), stages=Stages(read_picture=no_ocr))
+    assert found.page.kind == ("scan" if pasted == "scan" else "text")
+
+
 def test_a_file_with_no_scans_never_loads_ocr(tmp_path):
     (tmp_path / "a.pdf").write_bytes(pdf(prose))
     script = (

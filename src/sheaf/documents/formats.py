@@ -49,7 +49,7 @@ def read_flow(data: bytes, name: str, format: Format) -> "Content":
         if format in ("xlsx", "xls", "ods"):
             from sheaf.documents.flow.sheets import read_workbook
 
-            return read_workbook(data, name)
+            return read_workbook(data, name, merged=format != "ods")
         from sheaf.documents.flow.texts import READERS
 
         limits.check_bytes(len(data), limits.TEXT_BYTES, name)

@@ -27,7 +27,8 @@ _LABEL = re.compile(r"[^\d:：]{1,20}[:：]")
 _NUMBER = re.compile(r"[-+(¥￥$€£]*\d[\d,. ]*[%)]?")
 
 
-def read_workbook(data: bytes, name: str) -> Content:
+def read_workbook(data: bytes, name: str, *, merged: bool = True) -> Content:
+    """`merged` says whether the format's merges can be read, which OpenDocument's cannot."""
     from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
 
     warnings = _survey(Package(data, name), name) if data.startswith(b"PK") else []
@@ -38,7 +39,7 @@ def read_workbook(data: bytes, name: str) -> Content:
     items: list[Item] = []
     cells = 0
     for described in workbook.sheets_metadata:
-        sheet = workbook.get_sheet_by_name(described.name)
+        sheet = workbook.get_sheet_by_name(described.name, load_merged_cells=merged)
         if sheet.start is None:
             continue
         if described.visible != SheetVisibleEnum.Visible:

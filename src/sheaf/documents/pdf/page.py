@@ -12,7 +12,7 @@ from sheaf.documents.model import RawPage, Rule
 from sheaf.documents.pdf import triage
 from sheaf.documents.pdf.calls import Floats
 from sheaf.documents.pdf.codes import read_codes
-from sheaf.documents.pdf.frame import Frame
+from sheaf.documents.pdf.frame import Frame, contains
 from sheaf.documents.pdf.graphics import Graphics, read_graphics
 from sheaf.documents.pdf.hidden import Paint, find_hidden
 from sheaf.documents.pdf.objects import IMAGE, SHADING, list_objects
@@ -53,7 +53,7 @@ class PdfPage:
             if hidden.any():
                 unseen, words = set(words.only(hidden).texts), words.only(~hidden)
                 # Tax invoices repeat the clerk's name off the page: that hides nothing.
-                if not unseen.issubset(words.texts):
+                if any(map(str.isalnum, "".join(unseen.difference(words.texts)))):
                     warnings = (problems.hidden_text(self._number),)
             ocr_layer = paint.unpainted[paint.of(words)].sum() > len(words.texts) / 2
         page = self._raw_page(words, graphics, pictures)
@@ -105,15 +105,14 @@ class PdfPage:
 
     def _needs_ocr(self, words: Words | None, graphics: Graphics, pictures: Floats) -> bool:
         characters = sum(map(len, words.texts)) if words else 0
-        if graphics.curves > triage.OUTLINED_CURVES + 10 * characters and characters < 50:
+        if characters < triage.CAPTION and graphics.curves > triage.OUTLINED_CURVES:
             return True
-        boxes = words.boxes if words else pictures[:0]
-        if not triage.unread_pictures(pictures, boxes, characters, math.prod(self.frame.size)):
-            return False
-        if characters < triage.STAMP_CHARACTERS:
-            return True
-        largest = pictures[(pictures[:, 2:] - pictures[:, :2]).prod(axis=1).argmax()]
-        return triage.looks_written(self._pixels(1, Box(*largest.tolist()))[..., 1])
+        return len(pictures) > 0 and triage.pictures_hold_text(
+            (pictures[:, 2:] - pictures[:, :2]).prod(axis=1) / math.prod(self.frame.size),
+            characters,
+            contains(pictures, words.boxes).any(axis=0).mean() if words and words.texts else 0,
+            lambda index: self._pixels(1, Box(*pictures[index].tolist()))[..., 1],
+        )
 
     def _scanned(
         self, read_picture: PictureReader, known: RawPage | None, warnings: tuple[Message, ...]

@@ -1,21 +1,25 @@
 """The identify stage for one PDF page: is its text layer to be believed, and is it all there?"""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
 from sheaf.documents.pdf.calls import Floats
-from sheaf.documents.pdf.frame import contains
 
 GARBLED = 0.25  # The share of impossible characters in a broken text layer.
 FEW_CHARACTERS = 20  # Too few to judge.
-SCAN_COVER = 0.3  # Pictures over this share of the page may hold its real content.
+# Shares of the page that pictures cover.
+SCAN_COVER = 0.7  # They are the page.
+PASTED_COVER = 0.3  # They may hold its real content.
 LONE_PICTURE_COVER = 0.02  # On a page with no text, all but an icon may.
+CAPTION = 60  # A page with fewer characters says next to nothing itself.
 STAMP_CHARACTERS = 200  # A scanner app's watermark or a filing stamp has fewer.
-OUTLINED_CURVES = 60  # On a page with no text, this many shapes may be letters.
+OUTLINED_CURVES = 60  # On a page with next to no text, this many shapes may be letters.
 PAPER = 0.6  # A picture of a document has at least this share of one light tone,
-WRITTEN_ROWS = 0.12  # and this share of its rows cross
-STROKES = 20  # at least this many strokes.
+LINES = 6  # and this many lines,
+LINE_HEIGHTS = 3, 20  # each between these heights in points
+STROKES = 14  # and crossing this many strokes.
 
 # Private, control and replacement characters, and blocks that office documents don't use in bulk.
 _IMPOSSIBLE = re.compile(
@@ -73,21 +77,28 @@ def _gibberish(text: str, count: int) -> float:
     return max(2 * signs, odd / len(runs), 2 * rare if vowels < 0.25 else 0)
 
 
-def unread_pictures(pictures: Floats, words: Floats, characters: int, area: float) -> bool:
-    """Whether pictures take up much of the page, with next to none of its text on them."""
-    covers = (pictures[:, 2:] - pictures[:, :2]).prod(axis=1) / area
-    if not characters:
-        return bool(covers.sum() > LONE_PICTURE_COVER)
-    if covers.sum() < SCAN_COVER:
+def pictures_hold_text(
+    covers: Floats, characters: int, on_pictures: float, draw: Callable[[int], np.ndarray]
+) -> bool:
+    """`covers` are their shares of the page, and `on_pictures` the share of its text over them."""
+    cover = covers.sum()
+    if characters < CAPTION:
+        return bool(cover > (PASTED_COVER / 2 if characters else LONE_PICTURE_COVER))
+    if cover < PASTED_COVER or on_pictures * characters > STAMP_CHARACTERS:
         return False
-    on_pictures = contains(pictures, words).any(axis=0).mean()
-    return bool(on_pictures * characters < STAMP_CHARACTERS)
+    if cover > SCAN_COVER and characters < STAMP_CHARACTERS:
+        return True
+    grey = draw(int(covers.argmax()))
+    return _looks_written(grey) or _looks_written(grey.T)
 
 
-def looks_written(grey: np.ndarray) -> bool:
-    """A pasted scan does. A photograph or a chart in a report does not."""
+def _looks_written(grey: np.ndarray) -> bool:
+    """A pasted scan has lines of strokes on paper. A photograph or a chart does not."""
     paper = float(np.median(grey))
     if paper < 150 or (np.abs(grey - paper) < 30).mean() < PAPER:
         return False
-    strokes = np.diff(grey < 0.8 * paper, axis=1).sum(axis=1) / 2
-    return bool((strokes >= STROKES).mean() > WRITTEN_ROWS)
+    busy = np.diff(grey < 0.8 * paper, axis=1).sum(axis=1) >= 2 * STROKES
+    edges = np.flatnonzero(np.diff(busy, prepend=False, append=False))
+    heights = edges[1::2] - edges[::2]
+    lines = heights[(LINE_HEIGHTS[0] <= heights) & (heights <= LINE_HEIGHTS[1])]
+    return bool(len(lines) >= LINES and lines.sum() > 0.7 * heights.sum())
