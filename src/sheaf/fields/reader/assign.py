@@ -11,6 +11,7 @@ from sheaf.fields.vocabulary.matcher import meaning_of
 
 ACCEPTED = 0.42  # Below this a field stays empty...
 BY_ELIMINATION = 0.2  # ...unless it is expected, and no other field wants the candidate.
+AMONG_MANY = 0.3  # Pages are full of amounts, so elimination says less about them.
 BELONGS = 0.35  # It stands in its owner's block.
 STRAYS = 0.7  # It stands in another's block, or in none while its owner is not the sender.
 PREFERRED = 0.2  # One of the field's `labels_when`.
@@ -72,6 +73,8 @@ class Assignment:
         return sum(chosen[name].score for name in names if name in chosen) + sum(empty)
 
     def _floor(self, wanted: Wanted) -> float:
+        if wanted.shape == "amount" and not wanted.field.required:
+            return ACCEPTED if wanted.spelt_out else AMONG_MANY
         expected = wanted.field.required or not wanted.spelt_out
         shapeless = wanted.sorts == ("text",) and not wanted.is_choice and not wanted.field.required
         return BY_ELIMINATION if expected and not (wanted.field.helper or shapeless) else ACCEPTED

@@ -9,11 +9,12 @@ from functools import lru_cache
 from sheaf.fields.reader import words
 from sheaf.fields.reader.candidates import Candidate, key_of
 from sheaf.fields.reader.parts import Part, parts_of
+from sheaf.fields.reader.phrases import any_of, unspaced
 from sheaf.fields.reader.ranking import Ranked, label_worth, pooled
 from sheaf.fields.reader.sheet import Sheet
 from sheaf.fields.reader.spots import Spot
-from sheaf.fields.reader.traits import Traits, unspaced
-from sheaf.fields.reader.wanted import Wanted, any_of
+from sheaf.fields.reader.traits import Traits
+from sheaf.fields.reader.wanted import Wanted
 from sheaf.fields.vocabulary.matcher import find_labels, meaning_of, option_wordings
 from sheaf.records.currencies import find_currencies
 from sheaf.records.value import Kind

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from sheaf.documents.model import Document
 from sheaf.errors import Message
+from sheaf.fields.reader.phrases import any_of, unspaced
 from sheaf.fields.reader.ranking import Ranked
-from sheaf.fields.reader.traits import Traits, unspaced
-from sheaf.fields.reader.wanted import any_of
+from sheaf.fields.reader.traits import Traits
 from sheaf.fields.template import ITEM, Template
 from sheaf.records.record import Fields, Record
 from sheaf.records.value import Value
@@ -89,7 +89,8 @@ def other_kind(
             or (scanned and required & set(chosen) > found)
         ):
             return None
-        if not required and (labelled or found or scanned or not template.fields):
+        worded = document.format in ("markdown", "xml")
+        if not required and (len(labelled) > 1 or (not worded and (chosen or scanned))):
             return None
     return Message(
         "reader.other_kind",

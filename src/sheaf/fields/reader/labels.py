@@ -9,6 +9,7 @@ from sheaf.fields.vocabulary.concepts import vocabulary
 from sheaf.fields.vocabulary.matcher import concepts_of, is_label
 from sheaf.fields.vocabulary.terms import lexicon
 from sheaf.records.currencies import CURRENCY
+from sheaf.records.names import company_likeness
 
 _FIGURES = ("amount", "number", "percent", "identifier", "tax_id", "account", "phone")
 _UNFIT = {
@@ -48,6 +49,13 @@ def label_in(text: str) -> str:
     if last.label:
         return tidy(last.label) if last.is_open or (is_filler(value) and value) else ""
     if width(value) > 1.5 * LONGEST_LABEL:
+        return ""
+    if (
+        (len(value) > 7
+        and company_likeness(value) >= 0.7
+        and value[1:] != value[1:].lower())
+        or value.endswith("公司")
+    ):
         return ""
     if words.DIGIT.search(value) and "%" not in value:
         if _VALUE.search(value) or words.ADDRESS.search(value):

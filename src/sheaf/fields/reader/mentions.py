@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from sheaf.fields.reader import words
 from sheaf.fields.reader.candidates import Candidate, Candidates
 from sheaf.fields.reader.parts import Part, width
+from sheaf.fields.reader.phrases import any_of
 from sheaf.fields.reader.sheet import Sheet
 from sheaf.fields.reader.spots import Spot
 from sheaf.fields.reader.ties import SENTENCE, Tie, Ties
-from sheaf.fields.reader.wanted import Wanted, any_of
+from sheaf.fields.reader.wanted import Wanted
+from sheaf.records.amounts import AmountMatch
+from sheaf.records.numerals import ENGLISH_SMALL, count_of
 
 MOST_WORDINGS = 120
 LONGEST_VALUE = 80
@@ -19,6 +22,10 @@ IN_PASSING = 0.05  # The doubt in a proper name or a form that a sentence merely
 
 _PROPER = re.compile(
     r"(?<=[a-z,] )[A-Z][\w'&/.-]*\w(?:(?: (?:of|de|and|&|upon|am))? [A-Z0-9][\w'&/-]*){0,4}"
+)
+_COUNT = re.compile(
+    r"(?<![第\d])[一二两三四五六七八九十]{1,3}(?=个月|[天晚年]|小时)"
+    rf"|(?i:\b{ENGLISH_SMALL}(?:-{ENGLISH_SMALL})?(?=[ -](?:month|day|night|hour|year)))"
 )
 _QUOTED = re.compile(r"(?<=[《“\"])[^《》“”\"]{2,60}(?=[》”\"])")
 # Where a Chinese value ends although no punctuation does.
@@ -38,7 +45,9 @@ def mentions(wanted: Wanted, found: Candidates) -> Iterator[Candidate]:
             yield from _after(match, wanted, sheet, spot, part)
         if width(spot.text[part.start : part.end]) < SENTENCE_WIDTH and not wanted.form:
             continue
-        form = None if words.HAN.search(spot.text) else wanted.form
+        form = wanted.form
+        if form and words.HAN.search(spot.text) and "(?<=" not in form.pattern[:12]:
+            form = None  # Without spaces, only a form that looks behind it knows where it starts.
         for pattern in filter(None, (_PROPER, _QUOTED, form)):
             for match in pattern.finditer(spot.text, part.start, part.end):
                 if len(match[0]) < part.end - part.start - 8:
@@ -52,6 +61,17 @@ def mentions(wanted: Wanted, found: Candidates) -> Iterator[Candidate]:
                         part.start,
                         doubt=IN_PASSING,
                     )
+
+
+def spelt_counts(found: Candidates) -> Iterator[Candidate]:
+    """ "三个月" and "twelve months", which are numbers only to a field that asks for their unit."""
+    for sheet, spot, part in found.parts():
+        for match in _COUNT.finditer(spot.text, part.start, part.end):
+            amount = AmountMatch(*match.span(), count_of(match[0]))
+            data = format(amount.value, "f")
+            yield Candidate(
+                "number", data, sheet, spot, part, *match.span(), part.start, amount=amount
+            )
 
 
 def _after(

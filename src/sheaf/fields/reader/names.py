@@ -20,6 +20,8 @@ _TAIL = re.compile(
     r" ?[(（]?(?i:\b(?:co\.? ?)?(?:no|reg)\.?:? ?)?\b[A-Z]{0,2}\d{5,}(?:-?[A-Z]\b|[)）]).*$"  # A registration number.
     r"|(?<=[\u3400-\u9fff)）])(?: +[\d(（]|[(（](?:以下|下称|简称)|[，。]).*$"
     r"|(?<=\w{3})(?:, | - )[^,]*\d.*$"  # Its address.
+    r"|(?<=[\u3400-\u9fff]{2}) ?(?:先生|女士|同志|同学|小姐)(?:/女士)?$"
+    r"|(?<=[a-z]), (?:[A-Z][a-z]+ ){0,2}(?:Manager|Officer|Director|Agent|Coordinator|[Dd]esk)$"
     r"| \((?:the |hereinafter |[\"“]).*$"
 )
 _LEGAL_FORMS = re.compile(

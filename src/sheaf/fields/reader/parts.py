@@ -64,6 +64,8 @@ def _split(text: str, start: int, end: int) -> list[Part]:
         if label is not None or chunk[:cut].strip(_TRIM):
             parts.append(_part(text, label or "", start, start + cut, colon=bool(label)))
         label, start = chunk[cut:], colon.end()
+    if label is not None and not parts and not text[start:end].strip() and _is_addressed(label):
+        return [_part(text, "", start - len(label) - 1, start - 1)]
     if label is not None:
         return [*parts, _part(text, label, start, end, colon=bool(label))]
     chunk = text[start:end]
@@ -78,6 +80,13 @@ def _split(text: str, start: int, end: int) -> list[Part]:
     ):
         return [_part(text, chunk[number.end() :], end, end)]  # A question of a form.
     return [_part(text, "", start, end)]
+
+
+def _is_addressed(text: str) -> bool:
+    """A Chinese letter opens with a name and a colon."""
+    return text.endswith(("先生", "女士", "同志", "同学", "老师", "有限公司")) or text.startswith(
+        "尊敬的"
+    )
 
 
 def _label_start(chunk: str, *, after_label: bool) -> int:

@@ -7,13 +7,14 @@ from itertools import islice
 
 from sheaf.fields.reader import words
 from sheaf.fields.reader.candidates import Candidate, with_block
+from sheaf.fields.reader.implied import unit_in
 from sheaf.fields.reader.labels import is_role
-from sheaf.fields.reader.mentions import mentions
+from sheaf.fields.reader.mentions import mentions, spelt_counts
 from sheaf.fields.reader.names import A_COMPANY, company_likeness, name_likeness
 from sheaf.fields.reader.parts import width
 from sheaf.fields.reader.ties import PAIR
 from sheaf.fields.reader.traits import Traits
-from sheaf.fields.reader.wanted import SAME_WORDS, Wanted, unit_in, wordings
+from sheaf.fields.reader.wanted import SAME_WORDS, Wanted, wordings
 from sheaf.fields.vocabulary.matcher import find_labels, is_label
 from sheaf.records.identifiers import check_iban, check_tax_id, find_phones
 
@@ -51,6 +52,8 @@ def rank(wanted: Wanted, traits: Traits) -> list[Ranked]:
     candidates = [c for sort in wanted.sorts for c in found.of(sort)]
     if wanted.sorts == ("text",):
         candidates += mentions(wanted, found)
+    if wanted.unit:
+        candidates += spelt_counts(found)
     if wanted.pattern is not None:
         candidates = list(_matching(candidates, wanted.pattern))
     ranks = []
@@ -59,10 +62,15 @@ def rank(wanted: Wanted, traits: Traits) -> list[Ranked]:
         if fit is None:
             continue
         label = label_worth(c, wanted, traits)
+        if wanted.gist and label > DENIES and (c.sort != "text" or c.ties.own or not c.whole):
+            gist = wanted.gist.worth(c)
+            label += gist * (1 - label) * (0.5 if label < 0 else 1) if gist > 0 else gist
         if wanted.form and wanted.form.fullmatch(c.data) and not is_label(c.data):
             fit += SPEAKS * (0.4 if wanted.shape == "place" and not wanted.field.concepts else 1)
         if wanted.unit and (unit := unit_in(f"{c.spot.text[c.end : c.end + 9]} {c.ties.own}")):
             fit += SAME_UNIT if unit == wanted.unit else OTHER_UNIT
+        elif wanted.unit and c.amount and c.amount.symbol:
+            fit += OTHER_UNIT
         score = label + fit - c.doubt - LATER_PAGE * (c.sheet is not found.sheets[0])
         if label > DENIES:
             place = sum(worth * traits.of(trait, c) for trait, worth in wanted.where.items())
@@ -176,7 +184,10 @@ def _heading_worth(c: Candidate, wanted: Wanted, traits: Traits, best: float) ->
 def _follows_a_company(c: Candidate, depth: int) -> bool:
     """Then it is a contact or a line of the address."""
     between = islice(c.sheet.upwards(c.spot), depth or 3)
-    return any(company_likeness(spot.text) >= A_COMPANY for spot in between)
+    return any(
+        company_likeness(spot.text) >= A_COMPANY or words.ADDRESS.search(spot.text)
+        for spot in between
+    )
 
 
 def shape_fit(c: Candidate, shape: str) -> float | None:
@@ -206,9 +217,15 @@ def _number_fit(c: Candidate, shape: str) -> float | None:
             return -0.05
         if amount.symbol or amount.decimal:
             return 0.04 if amount.words else 0.1 + 0.02 * bool(amount.symbol)
-        return -0.08 if c.whole else -0.45
+        return (
+            -0.08
+            if c.whole
+            else -0.45
+            if amount.value < 100 or words.ADDRESS.search(c.spot.text)
+            else -0.2
+        )
     if amount.symbol:
-        return -0.4 if shape == "percent" else 0.0
+        return -0.4 if shape == "percent" else -0.1
     return 0.03 if c.start == c.part.start else -0.05
 
 
@@ -255,7 +272,7 @@ def _name_fit(c: Candidate, shape: str) -> float:
     fit = 0.3 * likeness
     if shape == "person" and company_likeness(c.data) >= 0.7:
         fit -= 0.3
-    if words.ADDRESS.search(c.data) or "@" in c.data:
+    if words.ADDRESS.search(c.spot.text[c.start :]) or "@" in c.data:
         fit -= 0.5
     elif len(words.DIGIT.findall(c.data)) > 2 or len(c.data.split()) > 7:
         fit -= 0.35

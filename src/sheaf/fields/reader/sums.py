@@ -161,7 +161,8 @@ def _sets_that_hold(
                     values = [abs(v) for v in (*terms, result)]
                     loose = members[free].score < LABELLED
                     # A small figure with another label (freight, say) may close a sum by right.
-                    alien = members[free].label < -0.1 and values[free] < values[-1] / 2
+                    named = members[free].candidate.ties.own and members[free].label < 0.2
+                    alien = named and (0 < free < len(terms) or values[free] < values[-1] / 2)
                     if not (loose and (alien or off > room / 2 or not all(values))):
                         yield sum(max(r.score, 0) for r in members) - 0.1 * bool(off), members
 

@@ -99,7 +99,8 @@ def _inline(c: "Candidate") -> tuple[list[Tie], str]:
     if c.sort == "date" and not first and words.OF_THAT_DATE.fullmatch(lead):
         thing = tidy(re.split(r"\S*\d", text[c.part.start : c.gap], maxsplit=1)[0]) or label
         thing = " ".join(re.sub(r"(?i) (?:no|nr|n°|number|ref)\W*$", "", thing).split()[-1:])
-        return [Tie(f"{thing} date", "before", BESIDE), Tie(lead, "sentence", BELOW)], ""
+        strength = BESIDE if c.gap - c.part.start < LONGEST_LABEL / 2 and not label else BELOW
+        return [Tie(f"{thing} date", "before", strength), Tie(lead, "sentence", BELOW)], ""
     ties = _windows(lead)
     own = lead if ties[0].way == "before" and is_label(lead) else ""
     if label:
@@ -286,8 +287,7 @@ def _in_heading_row(sheet: Sheet, spot: Spot) -> bool:
     return (
         len(row) % 2 == 1
         or any(s and not _as_label(s) for s in lower[::2])
-        or (all(s.bold for s in row)
-        and not values[0].bold)
+        or (all(s.bold for s in row) and not values[0].bold)
     )
 
 

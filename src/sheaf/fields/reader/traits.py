@@ -9,9 +9,9 @@ from sheaf.fields.reader import words
 from sheaf.fields.reader.candidates import Candidate, Candidates, key_of
 from sheaf.fields.reader.names import A_COMPANY, company_likeness
 from sheaf.fields.reader.parts import parts_of, width
+from sheaf.fields.reader.phrases import any_of, unspaced
 from sheaf.fields.reader.spots import Spot
 from sheaf.fields.reader.ties import Headings, headings_of
-from sheaf.fields.reader.wanted import any_of
 from sheaf.fields.template import Template, Trait
 from sheaf.fields.vocabulary.matcher import is_label
 
@@ -42,9 +42,13 @@ class Traits:
 
     def of(self, trait: Trait, c: Candidate) -> float:
         if trait == "letterhead":
-            return self._senders.get(c, 0.0)
+            return self._senders.get(self._name_over(c), 0.0)
         if trait == "addressee":
-            return self._addressee(c) if c in self._senders else 0.0
+            if c.ties.own in ("致", "To", "TO", "Dear") or c.spot.text[c.end :].startswith(
+                ("先生", "女士")
+            ):
+                return 1.0
+            return self._addressee(name) if (name := self._name_over(c)) in self._senders else 0.0
         if trait == "signature":
             return float(any(words.CLOSING.search(s.text) for s in c.sheet.upwards(c.spot, 4)))
         if trait == "title":
@@ -53,6 +57,13 @@ class Traits:
             return float(c.amount is not None and abs(c.amount.value) >= self._largest)
         peers = self.found.of(c.sort) if c.sort != "choice" else []
         return float(bool(peers) and c is peers[0 if trait == "first" else -1])
+
+    def _name_over(self, c: Candidate) -> Candidate:
+        """An address has the place of the name above it."""
+        if c.sort == "name" or not words.ADDRESS.search(c.data):
+            return c
+        upper = next(c.sheet.upwards(c.spot, 2.5), None)
+        return next((name for name in self._senders if name.spot is upper), c)
 
     def headings(self, c: Candidate) -> Headings:
         if c not in self._headings:
@@ -103,7 +114,15 @@ class Traits:
                 words.DATELINE.fullmatch(c.spot.text, 0, c.start)
                 and c.sheet is self.found.sheets[0]
             ):
-                return 1.0 if c.spot.top < c.spot.page.height / 2 else 0.7
+                return 1.0 if c.spot.top < c.spot.page.height / 2 else 0.8
+        if (
+            c.sort == "code"
+            and c.ties.own
+            and self.titles
+            and (kind := self._own_titles.search(c.ties.own))
+        ):
+            # "Delivery note no." is the number of a delivery note, but not of a goods receipt.
+            return 0.8 if key_of(kind[0])[-3:] in key_of(self.titles[0].text) else -0.5
         for title in self.titles:
             if c.spot is title:
                 aside = (
@@ -190,6 +209,14 @@ class Traits:
             and words.DIGIT.search(spot.text, c.end + 12)
         ):
             return True
+        lower = c.sheet.below(spot)
+        if (
+            c.whole
+            and lower
+            and spot.x0 > spot.page.width / 2
+            and re.fullmatch(r"\S{2,4} ?年.{3,9}日", lower.text)
+        ):
+            return True  # A Chinese letter ends with its sender over the date.
         upper = c.sheet.above(spot)
         return upper is not None and bool(words.CLOSING.search(upper.text))
 
@@ -244,8 +271,3 @@ class Traits:
 
 def _from_top(c: Candidate) -> tuple[float, float]:
     return round(c.spot.top / 6), c.spot.x0
-
-
-def unspaced(text: str) -> str:
-    """A title whose letters are set apart, closed up."""
-    return re.sub(r"(?<=\b\w) (?=\w\b)", "", text) if text[1:2] == " " else text

@@ -1,14 +1,14 @@
 """A template's field as the reader looks for it."""
 
 import re
-from functools import cache, cached_property, lru_cache
-from importlib.resources import files
+from functools import cached_property
 from itertools import pairwise
 
-from sheaf.fields.reader import words
-from sheaf.fields.reader.candidates import Side, Sort
+from sheaf.fields.reader import implied, words
+from sheaf.fields.reader.candidates import Sort
+from sheaf.fields.reader.gist import Gist
 from sheaf.fields.reader.parts import width
-from sheaf.fields.template import Field, Trait
+from sheaf.fields.template import Field
 from sheaf.fields.vocabulary.keys import words_of
 from sheaf.fields.vocabulary.matcher import concepts_of, find_labels, is_label, meaning_of
 from sheaf.fields.vocabulary.meaning import OTHER_CONCEPT, Meaning
@@ -23,8 +23,8 @@ LOOSE, LOOSE_NAME, LOOSE_INFERRED = 0.42, 0.58, 0.2
 OWN_WORDS = 0.3
 HOLDS_NAME = 0.9  # A label that is the field's name with more words around it.
 HOLDS_WORDING = 0.6
+AS_ISSUED = 0.85  # A wording of "date of issue", for any document's own date.
 LAST_RESORT = 0.22
-COMPOUND = 8  # Letters.
 REMEMBERED_LABELS = 20_000
 
 _SORTS: dict[str, tuple[Sort, ...]] = {
@@ -41,12 +41,6 @@ _SORTS: dict[str, tuple[Sort, ...]] = {
     "email": ("email",),
     "phone": ("phone", "code"),
 }
-_NUMERIC = ("amount", "number", "percent")
-_PERSON = re.compile(
-    r"(?i)^(?:the |name of the |full name of the )?(?:person|employee|clerk|individual)\b|姓名|的人$|人员$"
-)
-_COMPANY = re.compile(r"(?i)company|business|organi[sz]ation|单位|公司|企业")
-_ISSUER = re.compile(r"(?i)issu(?:ed|er|ing)|letterhead|sent (?:by|it|this)|出具|开具|签发|抬头")
 
 
 class Wanted:
@@ -55,8 +49,16 @@ class Wanted:
         self.name = field.name
         # A field that names its concepts or labels has said all; the rest are worked out.
         self.spelt_out = bool(field.concepts or field.labels)
-        self.meaning = self._meaning((*field.labels, *extra))
-        self.shape = self._shape()
+        self.meaning = _meaning(field, (*field.labels, *extra))
+        self.shape = implied.shape_of(field, self.meaning)
+        self.side = implied.side_of(field)
+        self.form = implied.form_of(self.meaning)
+        self.unit = implied.unit_of(field) if self.shape == "number" else None
+        self.where = field.where
+        if not (field.where or self.spelt_out):
+            self.where = implied.places_of(field, self.shape, self.meaning)
+        self._dated = not self.spelt_out and implied.is_own_date(field, self.meaning)
+        self.gist = None if self.spelt_out else Gist(field, self.meaning)
         self.sorts = _SORTS.get(self.shape, ("text",))
         self.pattern = re.compile(field.pattern) if field.pattern else None
         self._weak = wordings(field.weak_labels) if field.weak_labels else None
@@ -64,73 +66,9 @@ class Wanted:
         self._noise = self._noise if field.concepts else LOOSE_INFERRED
         self._scores: dict[str, float] = {}
 
-    def _meaning(self, labels: tuple[str, ...]) -> Meaning:
-        field = self.field
-        if field.concepts:
-            return meaning_of("", labels=labels, concepts=field.concepts, avoid=field.avoid)
-        labels += tuple(field.title.values())
-        meaning = meaning_of(field.name, field.desc, labels=labels, avoid=field.avoid)
-        people = [concept.id for concept in meaning.concepts if concept.shape == "person"]
-        if (
-            self._is_a_person and people
-        ):  # "Buyer" is a company in one office and a clerk in another.
-            return meaning_of(field.name, labels=labels, concepts=people, avoid=field.avoid)
-        return meaning
-
-    @property
-    def _we_buy(self) -> bool:
-        return bool(
-            re.search(
-                r"(?i)\b(?:buy|order)\w* from|\bsent to|向.{0,4}(?:采购|订货)", self.field.desc
-            )
-        )
-
-    @property
-    def _is_a_person(self) -> bool:
-        return bool(_PERSON.search(self.field.desc)) and not _COMPANY.search(self.field.desc)
-
-    def _shape(self) -> str:
-        kind, shape = self.field.kind, self.field.shape or self.meaning.shape
-        if not self.field.shape and shape in (None, "party") and self._is_a_person:
-            shape = "person"
-        if kind is Kind.DATE:
-            return "date"
-        if kind is Kind.NUMBER:
-            return shape if shape in _NUMERIC else "number"
-        if kind is Kind.IDENTIFIER:
-            return shape if shape in ("tax_id", "account", "phone") else "identifier"
-        if kind is Kind.LIST or shape in (None, "date", *_NUMERIC):
-            return "text"
-        return str(shape)
-
     @property
     def is_choice(self) -> bool:
         return self.field.kind in (Kind.CHOICE, Kind.YESNO) or self.shape == "currency"
-
-    @cached_property
-    def side(self) -> Side | None:
-        """Which end of a range of dates it asks for."""
-        for text in (re.sub(r"[_-]", " ", self.name), self.field.desc):
-            starts, ends = words.STARTS.search(text), words.ENDS.search(text)
-            if bool(starts) != bool(ends):
-                return "start" if starts else "end"
-        return None
-
-    @cached_property
-    def where(self) -> dict[Trait, float]:
-        if self.field.where or self.spelt_out:
-            return self.field.where
-        concepts = {concept.id for concept in self.meaning.concepts}
-        if self.shape in ("company", "party"):
-            issues = _ISSUER.search(self.field.desc) or ("seller" in concepts and not self._we_buy)
-            return {"letterhead": 0.5 if issues else 0.25, "addressee": 0.1 if issues else 0.35}
-        if self.shape == "person":
-            return {"signature": 0.2}
-        if self.shape == "identifier":
-            return {"title": 0.35}
-        if self.shape == "date":
-            return {"title": 0.15}
-        return {"largest": 0.15} if "total_amount" in concepts else {}
 
     def score(self, label: str) -> float:
         """From -1 (a known near-miss) to 1 (its own wording)."""
@@ -139,6 +77,12 @@ class Wanted:
             score = self.meaning.score(label)
             if 0 < score < self._noise or self._is_other(label, score):
                 score = 0.0
+            if self._dated:
+                score = (
+                    max(score, AS_ISSUED * meaning_of("", concepts=["issue_date"]).score(label))
+                    if score > -0.5
+                    else score
+                )
             if not score and not is_label(label):
                 score = self._by_parts(label)
             if self._weak and score < 0.99 and self._weak.score(label) > 0.99:
@@ -175,22 +119,6 @@ class Wanted:
             return 0.0
         return HOLDS_WORDING * max(scores)
 
-    @cached_property
-    def form(self) -> re.Pattern[str] | None:
-        """What values of this kind look like, where the vocabulary knows."""
-        known = _forms()
-        return next(
-            (re.compile(known[c.id]) for c in self.meaning.concepts[:1] if c.id in known), None
-        )
-
-    @cached_property
-    def unit(self) -> str | None:
-        return (
-            unit_in(f"{self.name.replace('_', ' ')} {self.field.desc}")
-            if self.shape == "number"
-            else None
-        )
-
     def _is_other(self, label: str, score: float) -> bool:
         """The label resembles the field, but is a known wording of something else."""
         if not 0 < score < SAME_WORDS or not (theirs := concepts_of(label)):
@@ -201,16 +129,17 @@ class Wanted:
         return bool(self.field.concepts) and score != WEAK_WORDING and set(theirs).isdisjoint(mine)
 
 
-@cache
-def _forms() -> dict[str, str]:
-    text = files("sheaf.fields.reader").joinpath("forms.txt").read_text(encoding="utf-8")
-    lines = (line.split(" = ", 1) for line in text.splitlines() if not line.startswith("#"))
-    return {concept: pattern for concepts, pattern in lines for concept in concepts.split()}
-
-
-def unit_in(text: str) -> str | None:
-    found = words.UNITS.search(text)
-    return found.lastgroup if found else None
+def _meaning(field: Field, labels: tuple[str, ...]) -> Meaning:
+    if field.concepts:
+        return meaning_of("", labels=labels, concepts=field.concepts, avoid=field.avoid)
+    labels, shapes = (*labels, *field.title.values()), implied.shapes_for(field)
+    meaning = meaning_of(field.name, field.desc, labels=labels, avoid=field.avoid, shapes=shapes)
+    if "company" not in shapes and any(concept.shape == "person" for concept in meaning.concepts):
+        # "Buyer" is a company in one office and a clerk in another.
+        return meaning_of(
+            field.name, field.desc, labels=labels, avoid=field.avoid, shapes=["person"]
+        )
+    return meaning
 
 
 def _pieces(text: str) -> set[str]:
@@ -237,22 +166,3 @@ def wanted_for(digest: str, name: str, field: Field, extra: tuple[str, ...] = ()
             _known.clear()
         _known[key] = Wanted(field, extra)
     return _known[key]
-
-
-@lru_cache(maxsize=1024)
-def any_of(phrases: tuple[str, ...]) -> re.Pattern[str]:
-    """Finds the longest of the phrases, in any case, also with Chinese spaced out."""
-
-    def source(phrase: str) -> str:
-        if words.HAN.search(phrase):
-            return " ?".join(map(re.escape, phrase.replace(" ", "")))
-        tight = r"[ -]?".join(map(re.escape, phrase.split()))
-        return tight + ("(?![a-z])" if phrase[-1:].isalpha() else "")
-
-    longest = sorted(filter(str.strip, phrases), key=len, reverse=True)
-    # A long word also counts at the end of a compound, as Rechnung does in Mietrechnung.
-    short = [p for p in longest if p[0].isascii() and p[0].isalpha() and len(p) < COMPOUND]
-    words_alone = "|".join(map(source, short))
-    anywhere = "|".join(source(p) for p in longest if p not in short)
-    either = filter(None, (anywhere, words_alone and f"(?<![a-z])(?:{words_alone})"))
-    return re.compile("|".join(either) or "(?!)", re.IGNORECASE)

@@ -45,7 +45,9 @@ ADDRESS = _any(
     r"|\d.*\b(?:street|st|road|rd|avenue|ave|lane|drive|way|boulevard|blvd|floor|parkway|highway"
     r"|court|place|square|close|park|jalan|jln|rue|chemin|allée|quai|route)\b"
     r"|(?:stra(?:ß|ss)e|str\.|weg|platz|allee|gasse|ring|damm|straat|laan|plein|gracht|kade) ?\d"
-    r"|^(?:[a-z]{1,2}[- ])?\d{4,5},? ?(?:[a-z]{2} )?[^\W\d]{3}|, ?[a-z]{2},? \d{5}\b|^c/ "
+    r"|^(?:[a-z]{1,2}[- ])?\d{4,5},? ?(?:[a-z]{2} )?[^\W\d]{3}|[, ][a-z]{2},? \d{5}\b|^c/ "
+    r"|, \d{4,5} (?-i:[A-ZÀ-Ý])[^\W\d]{2}|^(?-i:\d{1,5}[A-Za-z]?,? [A-Z][a-z]+ [A-Z][a-z]+(?:,|$))"
+    r"|^(?-i:[A-Z][a-z]+(?: [A-Z][a-z]+)?, [A-Z][a-z]+(?: [A-Z][a-z]+)? \d{5}$)"
     r"|\b[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}\b|[路街道巷弄].{0,8}\d+号|[省市].{1,8}[区县镇].*[路街园号]"
 )
 US_ADDRESS = re.compile(
@@ -80,7 +82,7 @@ UNITS = _any(
     r"(?<![a-z])(?:(?P<kg>kgs?|kilo(?:gram)?s?|公斤|千克)|(?P<lb>lbs?|pounds|磅)|(?P<t>tonnes?|tons?|mt|吨)"
     r"|(?P<km>km|kilomet\w+|公里)|(?P<mi>mi|miles?)|(?P<m2>m2|m²|㎡|sq\.? ?m|平方米)|(?P<ft2>sq\.? ?ft)"
     r"|(?P<m3>m3|m³|cbm|立方米?)|(?P<kwh>kwh|千瓦时)|(?P<l>lit(?:re|er)s?)|(?P<gal>gal(?:lon)?s?)"
-    r"|(?P<night>nights?|晚)|(?P<day>days?|天)|(?P<hour>hours?|hrs?|小时|学时)|(?P<month>months?|个月))(?![a-z])"
+    r"|(?P<night>nights?|晚)|(?P<day>days?|天)|(?P<hour>hours?|hrs?|小时|学时)|(?P<month>months?|个月)|(?P<year>years?|(?<![\d\u3400-\u9fff])年))(?![a-z])"
 )
 # "Order 4711 of 4 March": the word says only that the date is that of the thing before it.
 OF_THAT_DATE = _any(r"\W*(?:of|on|dated|dt|vom|du|de|del|van|d\.d|de fecha|en date du)\W*")

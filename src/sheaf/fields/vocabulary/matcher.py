@@ -1,7 +1,7 @@
 """From a field's name and description to its meaning; and known labels on a page."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
 
 from sheaf.fields.vocabulary.concepts import Concept, Vocabulary, data_lines, vocabulary
@@ -45,10 +45,19 @@ def meaning_of(
     avoid: Sequence[str] = (),
     signal: Signal | None = None,
     words: Vocabulary | None = None,
+    shapes: Collection[str] = (),
 ) -> Meaning:
-    """`concepts` are ids; with none, they are inferred from the name and the description."""
+    """`concepts` are ids; with none, those of the given `shapes` are inferred from the name and
+    the description."""
     return _meaning(
-        name, desc, tuple(labels), tuple(concepts), tuple(avoid), signal, words or vocabulary()
+        name,
+        desc,
+        tuple(labels),
+        tuple(concepts),
+        tuple(avoid),
+        signal,
+        words or vocabulary(),
+        frozenset(shapes),
     )
 
 
@@ -61,13 +70,14 @@ def _meaning(
     avoid: tuple[str, ...],
     signal: Signal | None,
     words: Vocabulary,
+    shapes: frozenset[str],
 ) -> Meaning:
     phrases, denied = _phrases(desc)
     if ids:
         concepts = {words.concepts[i]: 1.0 for i in ids if i in words.concepts}
         phrases, denied = [], []
     else:
-        concepts = _infer(name, phrases, denied, words)
+        concepts = _infer(name, phrases, denied, words, shapes)
     for phrase in list(denied):
         others = [c for c in words.strong.get(key_of(phrase), ()) if c not in concepts]
         denied += [wording for concept in others[:1] for wording in concept.wordings]
@@ -138,11 +148,11 @@ def _phrases(desc: str) -> tuple[list[str], list[str]]:
 
 
 def _infer(
-    name: str, phrases: list[str], denied: list[str], words: Vocabulary
+    name: str, phrases: list[str], denied: list[str], words: Vocabulary, shapes: frozenset[str]
 ) -> dict[Concept, float]:
     named = terms_of(name)
     context = named.union(*map(terms_of, phrases))
-    sure = _resembling(name, words)
+    sure = {c: s for c, s in _resembling(name, words).items() if not shapes or c.shape in shapes}
     telling = named - lexicon().shapes.keys()
     vague = not telling or key_of(name) in words.weak.keys() - words.strong.keys()
     if vague:  # "Amount" or "Date": the description says which.
@@ -156,6 +166,7 @@ def _infer(
         for concept in words.strong.get(key_of(phrase), ()):
             if concept not in words.strong.get(key_of(name), ()):
                 sure.pop(concept, None)
+    sure = {c: s for c, s in sure.items() if not shapes or c.shape in shapes}
     ranks = {c: s + CONTEXT * _typical(c, telling, context) for c, s in sure.items()}
     best = sorted(ranks, key=lambda concept: -ranks[concept])[:MOST_CONCEPTS]
     return {c: min(1.0, ranks[c]) for c in best if ranks[c] >= ranks[best[0]] - RIVAL_MARGIN}

@@ -1,0 +1,131 @@
+"""What a field's name and description imply, where its template says no more."""
+
+import re
+from collections.abc import Collection
+from functools import cache
+from importlib.resources import files
+
+from sheaf.fields.reader import words
+from sheaf.fields.reader.candidates import Side
+from sheaf.fields.template import Field, Trait
+from sheaf.fields.vocabulary.meaning import Meaning
+from sheaf.fields.vocabulary.terms import terms_of
+from sheaf.records.value import Kind
+
+NUMERIC = frozenset({"amount", "number", "percent"})
+_CODES = frozenset({"identifier", "tax_id", "account", "phone"})
+_WORDS = frozenset({"text", "place", "address", "email", "currency", "company", "person", "party"})
+_MONEY_TERMS = frozenset(
+    {"amount", "fee", "price", "pay", "rent", "salary", "deposit", "premium", "balance", "tax"}
+)
+_PERSON = re.compile(
+    r"^(?:the |name of the |full name of the )?(?:person|employee|clerk|individual)\b"
+    r"|姓名|的人$|人员$",
+    re.IGNORECASE,
+)
+_COMPANY = re.compile(r"(?i)\b(?:company|business|organi[sz]ation|firm)\b|单位|公司|企业|机构")
+_WHO = re.compile(r"(?i)^who\b|^是?谁")
+_ISSUER = re.compile(
+    r"(?i)issu(?:ed|er|es|ing)|letterhead|sen[dt]s? (?:by|it|this|the)|wrote|出具|开具|签发|抬头|发出?.{0,3}的"
+)
+_WE_BUY = re.compile(r"(?i)\b(?:buy|order)\w* from|\bsent to|向.{0,4}(?:采购|订货)")
+_OWN_DATE = re.compile(
+    r"(?i)\b(?:written|issued|sent|dated|raised|placed|made out|date (?:of|on) the "
+    r"(?:letter|notice|document|form|report|certificate))\b|落款|开具|签发|出具|发出通知|填"
+)
+
+
+def shapes_for(field: Field) -> Collection[str]:
+    """The shapes of concept that the field can be an instance of."""
+    if field.kind is Kind.DATE:
+        return ("date",)
+    if field.kind is Kind.NUMBER:
+        return (*NUMERIC, "text")  # A period or a grade is text in one place and a number here.
+    if field.kind is Kind.IDENTIFIER:
+        return _CODES
+    if field.kind in (Kind.CHOICE, Kind.YESNO):
+        return ("text", "currency", "place")
+    if _names(field) == "person":
+        return ("person", "party")
+    return _WORDS | _CODES
+
+
+def _names(field: Field) -> str | None:
+    person = _PERSON.search(field.desc) or field.name.endswith("姓名")
+    company = _COMPANY.search(field.desc)
+    if bool(person) != bool(company):
+        return "person" if person else "company"
+    return "party" if _WHO.search(field.desc) or person else None
+
+
+def shape_of(field: Field, meaning: Meaning) -> str:
+    kind, shape = field.kind, field.shape or meaning.shape
+    if kind is Kind.DATE:
+        return "date"
+    if kind is Kind.NUMBER:
+        if shape in NUMERIC:
+            return str(shape)
+        money = not _MONEY_TERMS.isdisjoint(terms_of(field.name)) and not unit_of(field)
+        return "amount" if money else "number"
+    if kind is Kind.IDENTIFIER:
+        return shape if shape in _CODES else "identifier"
+    if not field.shape and kind is Kind.TEXT and (named := _names(field)):
+        if shape is None or (shape == "party" and named == "person"):
+            return "party" if named == "company" else named
+    return "text" if kind is Kind.LIST or shape in (None, "date", *NUMERIC) else str(shape)
+
+
+def side_of(field: Field) -> Side | None:
+    """Which end of a range it asks for."""
+    for text in (re.sub(r"[_-]", " ", field.name), field.desc):
+        starts, ends = words.STARTS.search(text), words.ENDS.search(text)
+        if bool(starts) != bool(ends):
+            return "start" if starts else "end"
+    return None
+
+
+def unit_of(field: Field) -> str | None:
+    name = field.name.replace("_", " ").replace("月数", "个月")
+    return unit_in(name) or unit_in(re.sub(r"(?i)(?:per|a|each) \w+|每.", "", field.desc))
+
+
+def unit_in(text: str) -> str | None:
+    found = words.UNITS.search(text)
+    return found.lastgroup if found else None
+
+
+def places_of(field: Field, shape: str, meaning: Meaning) -> dict[Trait, float]:
+    concepts = {concept.id for concept in meaning.concepts}
+    issuers = {"seller", "issuing_body", "insurer", "employer", "laboratory", "hospital", "hotel"}
+    issues = _ISSUER.search(field.desc) or (concepts & issuers and not _WE_BUY.search(field.desc))
+    if shape in ("company", "party"):
+        return {"letterhead": 0.6} if issues else {"letterhead": 0.15, "addressee": 0.45}
+    if shape == "address":
+        return {"letterhead": 0.4} if issues else {"letterhead": -0.3, "addressee": 0.3}
+    if shape == "person":
+        return {"signature": 0.2, "addressee": 0.3}
+    if shape == "identifier":
+        return {"title": 0.35}
+    if shape == "date":
+        return {"title": 0.55 if is_own_date(field, meaning) else 0.04}
+    return {"largest": 0.15} if "total_amount" in concepts else {}
+
+
+def is_own_date(field: Field, meaning: Meaning) -> bool:
+    """Whether it is the document's own date, which a page may simply label "Date"."""
+    own = ("issue_date", "order_date", "report_date", "application_date", "statement_date")
+    said = _OWN_DATE.search(field.desc) or any(c.id in own for c in meaning.concepts)
+    return field.kind is Kind.DATE and bool(said)
+
+
+def form_of(meaning: Meaning) -> re.Pattern[str] | None:
+    """What values of this kind look like, where that is known."""
+    sources = (_forms().get(concept.id) for concept in meaning.concepts[:1])
+    return next((re.compile(source) for source in sources if source), None)
+
+
+@cache
+def _forms() -> dict[str, str]:
+    text = files("sheaf.fields.reader").joinpath("forms.txt").read_text(encoding="utf-8")
+    lines = (line.split(" = ", 1) for line in text.splitlines() if not line.startswith("#"))
+    return {concept: pattern for concepts, pattern in lines for concept in concepts.split()}
