@@ -12,7 +12,7 @@ from sheaf.documents.model import RawPage, Rule
 from sheaf.documents.pdf import triage
 from sheaf.documents.pdf.calls import Floats
 from sheaf.documents.pdf.codes import read_codes
-from sheaf.documents.pdf.frame import Frame, contains
+from sheaf.documents.pdf.frame import Frame
 from sheaf.documents.pdf.graphics import Graphics, read_graphics
 from sheaf.documents.pdf.hidden import Paint, find_hidden
 from sheaf.documents.pdf.objects import IMAGE, SHADING, list_objects
@@ -59,7 +59,7 @@ class PdfPage:
         page = self._raw_page(words, graphics, pictures)
         if ocr_layer:
             return self._scanned(read_picture, replace(page, kind="scan"), warnings)
-        if self._needs_ocr(words, graphics, pictures):
+        if triage.needs_ocr(page, pictures, graphics.curves, self._draw_grey):
             return self._scanned(read_picture, page if page.words else None, warnings)
         handles = objects.handles[images]
         codes = read_codes(self._number, handles, pictures, graphics.mosaics, self._pixels)
@@ -103,16 +103,8 @@ class PdfPage:
             rotation=float(self._rotation),
         )
 
-    def _needs_ocr(self, words: Words | None, graphics: Graphics, pictures: Floats) -> bool:
-        characters = sum(map(len, words.texts)) if words else 0
-        if characters < triage.CAPTION and graphics.curves > triage.OUTLINED_CURVES:
-            return True
-        return len(pictures) > 0 and triage.pictures_hold_text(
-            (pictures[:, 2:] - pictures[:, :2]).prod(axis=1) / math.prod(self.frame.size),
-            characters,
-            contains(pictures, words.boxes).any(axis=0).mean() if words and words.texts else 0,
-            lambda index: self._pixels(1, Box(*pictures[index].tolist()))[..., 1],
-        )
+    def _draw_grey(self, box: Box) -> np.ndarray:
+        return self._pixels(1, box)[..., 1]
 
     def _scanned(
         self, read_picture: PictureReader, known: RawPage | None, warnings: tuple[Message, ...]

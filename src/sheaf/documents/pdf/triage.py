@@ -5,7 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from sheaf.documents.model import RawPage, Word
 from sheaf.documents.pdf.calls import Floats
+from sheaf.documents.pdf.frame import contains
+from sheaf.records.value import Box
 
 GARBLED = 0.25  # The share of impossible characters in a broken text layer.
 FEW_CHARACTERS = 20  # Too few to judge.
@@ -31,6 +34,7 @@ _LETTERS = re.compile("[A-Za-z]{4,}")
 _VOWEL = re.compile("[aeiouyAEIOUY]")
 _ODD_CASE = re.compile("[a-z][A-Z]+[a-z]*[A-Z]|[A-Z]{2}[a-z]+[A-Z]")
 _ODD_SIGN = re.compile(r"[!\"#$%&'*+;<=>?@\[\\\]^`{|}~]")
+_FIGURE = re.compile(r"Fig\.|Figure|FIGURE|Chart|Graph|图|图表?\d.*")
 _SAMPLE = 1500
 
 
@@ -77,19 +81,35 @@ def _gibberish(text: str, count: int) -> float:
     return max(2 * signs, odd / len(runs), 2 * rare if vowels < 0.25 else 0)
 
 
-def pictures_hold_text(
-    covers: Floats, characters: int, on_pictures: float, draw: Callable[[int], np.ndarray]
+def needs_ocr(
+    page: RawPage, pictures: Floats, curves: int, draw: Callable[[Box], np.ndarray]
 ) -> bool:
-    """`covers` are their shares of the page, and `on_pictures` the share of its text over them."""
+    """Whether pictures or outlines hold text that the page's words lack."""
+    covers = (pictures[:, 2:] - pictures[:, :2]).prod(axis=1) / (page.width * page.height)
     cover = covers.sum()
-    if characters < CAPTION:
-        return bool(cover > (PASTED_COVER / 2 if characters else LONE_PICTURE_COVER))
-    if cover < PASTED_COVER or on_pictures * characters > STAMP_CHARACTERS:
+    if len(page.words) > CAPTION and cover < PASTED_COVER:
         return False
+    characters = sum(len(word.text) for word in page.words)
+    if characters < CAPTION:
+        least = PASTED_COVER / 2 if characters else LONE_PICTURE_COVER
+        return bool(curves > OUTLINED_CURVES or cover > least)
+    if cover < PASTED_COVER:
+        return False
+    boxes = np.array([(word.x0, word.top, word.x1, word.bottom) for word in page.words])
+    if contains(pictures, boxes).any(axis=0).mean() * characters > STAMP_CHARACTERS:
+        return False  # They are the text's backdrop.
     if cover > SCAN_COVER and characters < STAMP_CHARACTERS:
         return True
-    grey = draw(int(covers.argmax()))
+    largest = Box(*pictures[covers.argmax()].tolist())
+    if any(_is_caption(word, largest) for word in page.words):
+        return False
+    grey = draw(largest)
     return _looks_written(grey) or _looks_written(grey.T)
+
+
+def _is_caption(word: Word, picture: Box) -> bool:
+    distance = min(abs(word.top - picture.bottom), abs(picture.top - word.bottom))
+    return distance < 3 * word.size and _FIGURE.fullmatch(word.text) is not None
 
 
 def _looks_written(grey: np.ndarray) -> bool:
