@@ -25,13 +25,9 @@ THREE_SETS = [
     {"id": "b", "type": "set", "config": {"values": {"b": "{{ a }}!"}}, "next": "c"},
     {"id": "c", "type": "set", "config": {"values": {"c": "{{ b }}?"}}},
 ]
-INVOICE = """INVOICE
-Seller: Harbour Supplies Ltd
-Bill to: Alder Works Ltd
-Invoice number: INV-{0:06}
-Invoice date: 2026-03-04
-Total: USD {0}.00
-"""
+# Small, so that what grows with the run is not hidden behind the cost of reading.
+TEMPLATE = {"fields": [{"name": "Total", "type": "number", "desc": "The amount due"}]}
+INVOICE = "Invoice number: INV-{0:06}\nTotal: {0}.00\n"
 
 
 class Cost(NamedTuple):
@@ -134,7 +130,8 @@ def documents(options: argparse.Namespace) -> None:
             (folder / "inbox").mkdir()
             for number in range(1, size + 1):
                 (folder / "inbox" / f"{number}.txt").write_text(INVOICE.format(number))
-            cost = sheaf(folder, "invoice", folder / "inbox")
+            (folder / "template.json").write_text(json.dumps(TEMPLATE))
+            cost = sheaf(folder, folder / "template.json", folder / "inbox")
         assert sum(json.loads(cost.output)["items"].values()) == size
         each = f"{cost.seconds * 1000 / size:.1f} ms each, {cost.cpu * 1000 / size:.1f} CPU"
         print(f"{size} documents: {each}, largest process {cost.megabytes:.0f} MB")

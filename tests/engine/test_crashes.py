@@ -16,7 +16,7 @@ from tests.support import sheaf_command
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses fork and POSIX signals")
 
-KILLS, ITEMS, AT_ONCE = 50, 300, 2
+KILLS, ITEMS, AT_ONCE = 50, 100, 2
 
 # Loads Sheaf once, then forks a `sheaf` command for each line, so that fifty starts cost little.
 LAUNCHER = """
@@ -34,14 +34,17 @@ for line in sys.stdin:
 
 
 def job(tmp_path, service, items):
-    url = service.url + "/{{ n }}"
+    def post(name, next):
+        url = f"{service.url}/{name}/{{{{ n }}}}"
+        return node(name, "http", next, method="POST", url=url, into=name, concurrency=AT_ONCE)
+
     nodes = flow(
-        setter("a", ["post", "side"], label="No. {{ n }}"),
-        node("post", "http", "write", method="POST", url=url, into="reply", concurrency=AT_ONCE),
+        setter("a", ["first", "side"], label="No. {{ n }}"),
+        post("first", "write"),
         setter("side", "write", twice="{{ n * 2 }}"),
         node("write", "write_table", "rank"),
-        node("rank", "batch", "z", sort="-n", rank="rank"),
-        setter("z", last="{{ label }} is {{ rank }}"),
+        node("rank", "batch", "each", sort="-n", rank="rank"),
+        node("each", "loop", over=[1, 2, 3], body=[post("again", None)], into="replies"),
     )
     (tmp_path / "job.json").write_text(json.dumps(nodes))
     (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, numbered(items))))
@@ -76,6 +79,7 @@ def test_killed_at_fifty_random_moments_a_run_ends_as_if_undisturbed(tmp_path, s
             os.kill(child, signal.SIGKILL)
             assert int(launcher.stdout.readline()) == signal.SIGKILL
     assert [summary.state for summary in workspace.runs.unfinished()] == ["interrupted"]
+    assert service.requests[-1].path.startswith("/again")  # The kills spanned the batch step.
     goal = float("inf")
     assert sheaf_command("resume", *options).returncode == 0
 
@@ -83,9 +87,9 @@ def test_killed_at_fifty_random_moments_a_run_ends_as_if_undisturbed(tmp_path, s
     sent = Counter(
         (request.path, request.headers["Idempotency-Key"]) for request in service.requests
     )
-    assert len(sent) == ITEMS
-    assert ITEMS < sent.total() <= ITEMS + KILLS * AT_ONCE
-    assert len(workspace.runs.get(1).steps(limit=-1)) == ITEMS * 6
+    assert len(sent) == ITEMS * 4
+    assert 0 < sent.total() - len(sent) <= KILLS * AT_ONCE
+    assert len(workspace.runs.get(1).steps(limit=-1)) == ITEMS * 9
     assert sheaf_command("table", "export", "job", tmp_path / "t.csv", *options[:2]).returncode == 0
     assert len((tmp_path / "t.csv").read_text("utf-8-sig").splitlines()) == ITEMS + 1
 
