@@ -4,7 +4,8 @@
 
 DATA holds `icdar2013`, `zh_tables` and `long_report`. PYTHON has `peers-parsing.txt` installed.
 Every tool is a whole process on one core (Linux), from start to its last JSON file. Times are
-the CPU time of the process and its workers, the least of `--repeat` runs.
+the CPU time of the process and its workers, the least of `--repeat` runs, after a
+first one that fills the bytecode cache as an installer would.
 """
 
 import argparse
@@ -44,13 +45,18 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
     parser.add_argument("--repeat", type=int, default=1)
     options = parser.parse_args()
+    short = min((options.data / "icdar2013").glob("*.pdf"), key=lambda pdf: pdf.stat().st_size)
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    cache = TemporaryDirectory()
+    os.environ["PYTHONPYCACHEPREFIX"] = cache.name
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print("| set | tool | precision | recall | F1 | CPU s | ms a page |\n" + "|---" * 7 + "|")
     for name in options.sets:
         pdfs = sorted((options.data / name).glob("*.pdf"))
         pages = sum(len(pypdfium2.PdfDocument(pdf)) for pdf in pdfs)
         for tool in options.tools:
             with TemporaryDirectory() as out:
+                cpu_seconds(command(tool, options.peers, [short], out))
                 arguments = command(tool, options.peers, pdfs, out)
                 seconds = min(cpu_seconds(arguments) for _ in range(options.repeat))
                 accuracy = ["", "", ""]

@@ -28,9 +28,11 @@ class Edge(NamedTuple):
     stop: float
 
 
-def rules_to_edges(
-    rules: Sequence[Rule], fills: Sequence[Box], tolerances: Tolerances
-) -> tuple[list[Edge], list[Edge]]:
+Edges = tuple[list[Edge], list[Edge]]
+"""Floors, which are horizontal, and walls."""
+
+
+def rules_to_edges(rules: Sequence[Rule], fills: Sequence[Box], tolerances: Tolerances) -> Edges:
     """The horizontal edges and the vertical ones, each in order of position."""
     across = [(r.top, r.x0, r.x1) for r in rules if r.x1 - r.x0 >= r.bottom - r.top]
     down = [(r.x0, r.top, r.bottom) for r in rules if r.x1 - r.x0 < r.bottom - r.top]
@@ -99,9 +101,7 @@ def _is_next_cell(fill: Box, other: Box) -> bool:
     return apart and other.bottom - other.top > SHADED_LINE
 
 
-def connected(
-    across: Sequence[Edge], down: Sequence[Edge], tolerances: Tolerances
-) -> list[tuple[list[Edge], list[Edge]]]:
+def connected(across: Sequence[Edge], down: Sequence[Edge], tolerances: Tolerances) -> list[Edges]:
     """The groups of edges that touch."""
     reach = tolerances.rule_reach
     parent = {edge: edge for edge in down}
@@ -121,7 +121,7 @@ def connected(
             for other in met[1:]:
                 parent[root(other)] = first
             anchored.append((edge, first))
-    groups: dict[Edge, tuple[list[Edge], list[Edge]]] = {}
+    groups: dict[Edge, Edges] = {}
     for edge, anchor in anchored:
         groups.setdefault(root(anchor), ([], []))[0].append(edge)
     for edge in down:

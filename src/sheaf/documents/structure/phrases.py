@@ -150,7 +150,8 @@ def words_to_phrases(
     words: Sequence[Word], walls: Sequence[Edge], tolerances: Tolerances
 ) -> tuple[list[Phrase], list[Phrase]]:
     """The phrases, and apart from them the fillers: dot leaders and typed rules."""
-    runs, fillers = [], []
+    runs: list[Phrase] = []
+    fillers: list[Phrase] = []
     for drawn, run in enumerate(_drawn_together(words, tolerances)):
         phrase = phrase_of(run, drawn)
         if _FILLER.search(phrase.text) or ". . . ." in phrase.text:
@@ -158,7 +159,7 @@ def words_to_phrases(
                 (fillers if filler else runs).append(phrase_of(part, drawn))
         else:
             runs.append(phrase)
-    phrases = []
+    phrases: list[Phrase] = []
     for row in phrases_to_rows(_with_scripts(runs), tolerances):
         for phrase in _mend(row, tolerances) if len(row) > 1 else row:
             for piece in cut_at_walls(phrase, walls) if walls else (phrase,):

@@ -1,19 +1,23 @@
 """Tables whose rules cross."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 from statistics import median_low
 
 from msgspec import Struct
 
 from sheaf.documents.structure import charts, cues, margins, missing
 from sheaf.documents.structure.draft import Draft, Slot, holds, is_value
-from sheaf.documents.structure.edges import Edge, connected
+from sheaf.documents.structure.edges import Edge, Edges, connected
 from sheaf.documents.structure.lattice import Lattice
-from sheaf.documents.structure.phrases import Phrase
+from sheaf.documents.structure.phrases import Phrase, flat
 from sheaf.documents.structure.tolerances import Tolerances
 from sheaf.records.value import Box
 
 MOST_HEADER_ROWS = 4
+SURROUNDINGS = 60.0  # Points above and below a frame in which its headings or its axis may lie.
+_Y = attrgetter("y")
 
 
 class Ruled(Struct):
@@ -30,38 +34,66 @@ def ruled_tables(
     figures: Sequence[Box],
     tolerances: Tolerances,
 ) -> Ruled:
-    found = Ruled([], [], [], phrases)
+    found = Ruled([], [], [], [])
     groups = [(_extent(*group), group) for group in connected(across, down, tolerances)]
     # Small ones first, so that a frame around a table does not take its text.
     groups.sort(key=lambda pair: (pair[0].x1 - pair[0].x0) * (pair[0].bottom - pair[0].top))
+    ordered = sorted(phrases, key=_Y)
+    taken: set[Phrase] = set()
     for box, (floors, walls) in groups:
-        inside = [p for p in found.rest if box.top < p.y < box.bottom and box.x0 < p.x < box.x1]
-        if len(inside) < 2 or len(floors) + len(walls) < 4:
-            continue
-        thinnest = tolerances.thinnest_cell * median_low([phrase.size for phrase in inside])
-        lattice = Lattice(floors, walls, thinnest)
-        if not lattice.usable:
-            continue
-        box = Box(lattice.xs[0], lattice.ys[0], lattice.xs[-1], lattice.ys[-1])
-        inside = [phrase for phrase in inside if holds(box, phrase.x, phrase.y)]
-        draft = lattice.draft(inside)
-        if charts.is_drawing(draft, lattice, figures, found.rest):
-            taken = charts.around(box, found.rest) if len(draft.slots) > 4 else []
-            found.charted += taken
-        else:
-            draft = draft.keeping(draft.slots)
-            outside, more_floors, more_walls = margins.beside(draft, found.rest, tolerances)
-            if outside:
-                floors, walls = floors + more_floors, walls + more_walls
-                draft = Lattice(floors, walls, thinnest).draft(inside + outside)
-                draft = draft.keeping(draft.slots)
-            tables, framed = _complete(draft, floors, walls, thinnest, tolerances)
-            found.tables += tables
-            found.framed += framed
-            taken = [p for part in (*(t.phrases() for t in tables), *framed) for p in part]
-        gone = set(taken)
-        found.rest = [phrase for phrase in found.rest if phrase not in gone]
+        if len(floors) + len(walls) > 3:
+            start = bisect_left(ordered, box.top - SURROUNDINGS, key=_Y)
+            stop = bisect_left(ordered, box.bottom + SURROUNDINGS, key=_Y)
+            near = [phrase for phrase in ordered[start:stop] if phrase not in taken]
+            taken.update(_sort_out(box, floors, walls, near, figures, found, tolerances))
+    found.rest = [phrase for phrase in phrases if phrase not in taken]
     return found
+
+
+def _sort_out(
+    box: Box,
+    floors: list[Edge],
+    walls: list[Edge],
+    near: list[Phrase],
+    figures: Sequence[Box],
+    found: Ruled,
+    tolerances: Tolerances,
+) -> list[Phrase]:
+    """Add to `found` what these edges make, and give the phrases that it takes."""
+    inside = [p for p in near if box.top < p.y < box.bottom and box.x0 < p.x < box.x1]
+    if len(inside) < 2:
+        return []
+    thinnest = tolerances.thinnest_cell * median_low([phrase.size for phrase in inside])
+    lattice = Lattice(floors, walls, thinnest)
+    if not lattice.usable:
+        return []
+    box = Box(lattice.xs[0], lattice.ys[0], lattice.xs[-1], lattice.ys[-1])
+    inside = [phrase for phrase in inside if holds(box, phrase.x, phrase.y)]
+    draft = lattice.draft(inside)
+    if charts.is_drawing(draft, lattice, figures, near):
+        labels = charts.around(box, near) if len(draft.slots) > 4 else []
+        found.charted += labels
+        return labels
+    draft = draft.keeping(draft.slots)
+    outside, more_floors, more_walls = margins.beside(draft, near, tolerances)
+    draft = _redrawn(draft, outside, (floors, walls), (more_floors, more_walls), thinnest)
+    tables, framed = _complete(draft, (floors, walls), thinnest, tolerances)
+    found.tables += tables
+    found.framed += framed
+    return flat([*(table.phrases() for table in tables), *framed])
+
+
+def _redrawn(
+    draft: Draft, outside: list[Phrase], edges: Edges, more: Edges, thinnest: float
+) -> Draft:
+    """The table with more edges, which are added to `edges`."""
+    if not any(more):
+        return draft
+    for known, added in zip(edges, more, strict=True):
+        known.extend(added)
+    lattice = Lattice(*edges, thinnest)
+    fresh = lattice.draft(draft.phrases() + outside) if lattice.usable else draft
+    return fresh.keeping(fresh.slots)
 
 
 def _extent(floors: list[Edge], walls: list[Edge]) -> Box:
@@ -74,37 +106,30 @@ def _extent(floors: list[Edge], walls: list[Edge]) -> Box:
 
 
 def _complete(
-    draft: Draft, floors: list[Edge], walls: list[Edge], thinnest: float, tolerances: Tolerances
+    draft: Draft, edges: Edges, thinnest: float, tolerances: Tolerances
 ) -> tuple[list[Draft], list[list[Phrase]]]:
     """Draw the edges that are missing, and set aside the bands that have no walls at all."""
-    phrases = draft.phrases()
     if len(draft.xs) < 3:
-        return [], [phrases]
+        return [], [draft.phrases()]
 
-    def redrawn(more_floors: list[Edge], more_walls: list[Edge]) -> Draft:
-        if not more_floors and not more_walls:
-            return draft
-        floors.extend(more_floors)
-        walls.extend(more_walls)
-        lattice = Lattice(floors, walls, thinnest)
-        fresh = lattice.draft(phrases) if lattice.usable else draft
-        return fresh.keeping(fresh.slots)
+    def redrawn(floors: Iterable[Edge] = (), walls: Iterable[Edge] = ()) -> Draft:
+        return _redrawn(draft, [], edges, (list(floors), list(walls)), thinnest)
 
-    draft = redrawn([], list(missing.stopped_walls(draft, tolerances)))
+    draft = redrawn(walls=missing.stopped_walls(draft, tolerances))
     loose: set[Phrase] = set()
-    hidden: tuple[list[Edge], list[Edge]] = ([], [])
+    hidden: Edges = ([], [])
     for stack, split, columns in missing.hidden_columns(draft, tolerances):
         if stack[0].col_end - stack[0].col == len(draft.xs) - 1:
             loose.update(p for slot in stack if len(slot.phrases) > 1 for p in slot.phrases)
         else:
-            more = missing.column_walls(draft, stack, split, columns)
-            hidden = (hidden[0] + more[0], hidden[1] + more[1])
+            floors, walls = missing.column_walls(draft, stack, split, columns)
+            hidden = (hidden[0] + floors, hidden[1] + walls)
     draft = redrawn(*hidden)
-    draft = redrawn(list(missing.stopped_floors(draft, tolerances)), [])
-    draft = redrawn(list(missing.hidden_floors(draft, tolerances)), [])
+    draft = redrawn(missing.stopped_floors(draft, tolerances))
+    draft = redrawn(missing.hidden_floors(draft, tolerances))
     tables = [table for part in _sections(draft, loose) if (table := _trimmed(draft, part))]
     used = {phrase for table in tables for phrase in table.phrases()}
-    spare = [phrase for phrase in phrases if phrase not in used]
+    spare = [phrase for phrase in draft.phrases() if phrase not in used]
     return tables, [spare] if loose or not tables else []
 
 

@@ -33,38 +33,48 @@ def mark_running(pages: Sequence[Page], tolerances: Tolerances) -> list[Page]:
     margins = [_in_margins(page, tolerances) for page in pages]
     marked = []
     for index, page in enumerate(pages):
-        nearby = [
-            (step, margins[index + step]) for step in NEARBY_PAGES if 0 <= index + step < len(pages)
-        ]
+        steps = [step for step in NEARBY_PAGES if 0 <= index + step < len(pages)]
         running = {
             place: kind
             for place, kind, y, text in margins[index]
             if _is_page_number(page, place, text)
             or any(
                 abs(other_y - y) < SAME_PLACE and same_but_for_page(text, other, step)
-                for step, others in nearby
-                for _, _, other_y, other in others
+                for step in steps
+                for _, _, other_y, other in margins[index + step]
             )
         }
-        blocks = [
-            replace(block, kind=running[place], level=0) if place in running else block
-            for place, block in enumerate(page.blocks)
-        ]
-        marked.append(replace(page, blocks=tuple(blocks)) if running else page)
+        marked.append(_marked(page, running) if running else page)
     return marked
+
+
+def _marked(page: Page, running: dict[int, BlockKind]) -> Page:
+    """A running header that is set in boxes is no table."""
+    blocks, tables = [], []
+    for place, block in enumerate(page.blocks):
+        if place in running:
+            block = replace(block, kind=running[place], level=0, table=None)
+        elif block.table is not None:
+            tables.append(page.tables[block.table])
+            block = replace(block, table=len(tables) - 1)
+        blocks.append(block)
+    return replace(page, blocks=tuple(blocks), tables=tuple(tables))
 
 
 def _in_margins(page: Page, tolerances: Tolerances) -> list[tuple[int, BlockKind, float, str]]:
     found: list[tuple[int, BlockKind, float, str]] = []
     for place, block in enumerate(page.blocks if page.kind != "flow" else ()):
         y = (block.box.top + block.box.bottom) / 2 / page.height
-        if min(y, 1 - y) < tolerances.margin and _may_run(block):
+        if min(y, 1 - y) < tolerances.margin and _may_run(page, block):
             found.append((place, "header" if y < 0.5 else "footer", y, page.block_text(block)))
     return found
 
 
-def _may_run(block: Block) -> bool:
-    return block.kind != "table" and block.stop - block.start <= MOST_LINES
+def _may_run(page: Page, block: Block) -> bool:
+    if block.table is None:
+        return block.stop - block.start <= MOST_LINES
+    cells = page.tables[block.table].cells
+    return all(cell.row == 0 for cell in cells) and len(cells) < MOST_LINES
 
 
 def _is_page_number(page: Page, place: int, text: str) -> bool:

@@ -4,7 +4,7 @@ from sheaf.documents.model import RawPage
 from sheaf.documents.structure import cues
 from sheaf.documents.structure.aligned import Drawing, aligned_tables
 from sheaf.documents.structure.draft import Draft, holds, is_value
-from sheaf.documents.structure.edges import Edge, fills_to_edges, join_edges
+from sheaf.documents.structure.edges import Edge, Edges, fills_to_edges, join_edges
 from sheaf.documents.structure.phrases import Phrase
 from sheaf.documents.structure.ruled import ruled_tables
 from sheaf.documents.structure.tolerances import Tolerances
@@ -14,14 +14,14 @@ def find_tables(
     raw: RawPage,
     phrases: list[Phrase],
     fillers: list[Phrase],
-    edges: tuple[list[Edge], list[Edge]],
+    edges: Edges,
     tolerances: Tolerances,
 ) -> tuple[list[Draft], list[Phrase]]:
     """The tables, and the text outside them. A table's leaders and typed rules are not text."""
     floors, walls = edges
     ruled = ruled_tables(phrases, floors, walls, raw.figures, tolerances)
     pieces = [table for table in ruled.tables if _may_be_part(table)]
-    tables = [table for table in ruled.tables if table not in pieces]
+    tables = [table for table in ruled.tables if not _may_be_part(table)]
     fills = [box for box in raw.fills if not any(holds(t.box, *_middle(box)) for t in tables)]
     typed = [Edge(p.y, p.x0, p.x1) for p in fillers if p.text[-1] in "-=─—" and len(p.text) > 1]
     if fills or typed:
@@ -37,11 +37,11 @@ def find_tables(
         more, spare = aligned_tables(level, drawing, tolerances, framed=part is not unframed)
         tables += more
         rest += spare
-    for piece in pieces:
-        own = set(piece.phrases())
-        if own.issubset(rest):
-            tables.append(piece)
-            rest = [phrase for phrase in rest if phrase not in own]
+    free = set(rest)
+    alone = [piece for piece in pieces if free.issuperset(piece.phrases())]
+    free.difference_update(phrase for piece in alone for phrase in piece.phrases())
+    tables += alone
+    rest = [phrase for phrase in rest if phrase in free]
     rest += [p for p in fillers if not any(holds(table.box, p.x, p.y) for table in tables)]
     return tables, rest
 
