@@ -116,6 +116,11 @@ def test_the_command_line_imports_changes_and_exports(tmp_path, monkeypatch):
     sheaf("table export t o.xlsx -c gross=Brutto --sort -net")
     sheaf("convert o.xlsx o.csv")
     assert (tmp_path / "o.csv").read_text("utf-8-sig").split() == ["Brutto", "8", "4", "3"]
+    for line in ("delete t 1", "delete t", "restore t"):
+        sheaf(f"table {line}")
+    assert "1 / 1" in sheaf("table show t --deleted")
+    sheaf("table restore t 1")
+    assert "3 / 3" in sheaf("table show t")
     assert "no column" in sheaf("table show t --sort nope", status=2)
 
 

@@ -1,6 +1,7 @@
 """The list of a workspace's tables, and their columns."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -17,7 +18,7 @@ MAX_COLUMNS = 2000
 ITEMS_SUFFIX = ".items"
 
 _SELECT = "SELECT id, name, parent, layout FROM tables"
-_LAYOUT = msgspec.json.Decoder(Layout)
+_layout = lru_cache(maxsize=64)(msgspec.json.Decoder(Layout).decode)
 
 
 class Catalog:
@@ -115,11 +116,14 @@ class Catalog:
                 place = len(known)
                 known[column.name] = TableColumn(**asdict(column), id=place, position=place)
                 continue
-            if column.titles and not old.renamed:
+            if column.titles not in ({}, old.titles) and not old.renamed:
                 old = replace(old, titles=column.titles)
-            if column.kind is not Kind.ANY and not old.retyped:
+            retypes = (column.kind, column.options) != (old.kind, old.options)
+            if retypes and column.kind is not Kind.ANY and not old.retyped:
                 old = replace(old, kind=column.kind, options=column.options)
-            known[column.name] = replace(old, currency=column.currency or old.currency)
+            if column.currency not in (None, old.currency):
+                old = replace(old, currency=column.currency)
+            known[column.name] = old
         self.arrange(table, replace(table.layout, columns=tuple(known.values())))
 
     def _name(self, table: Table, name: str) -> None:
@@ -140,7 +144,7 @@ class Catalog:
 
     def _select(self, where: str, *values: Any) -> list[Table]:
         rows = self._database.connection.execute(f"{_SELECT} WHERE {where}", values)
-        return [Table(id, name, parent, _LAYOUT.decode(body)) for id, name, parent, body in rows]
+        return [Table(id, name, parent, _layout(body)) for id, name, parent, body in rows]
 
 
 def checked_name(name: str) -> str:

@@ -51,13 +51,16 @@ class Change:
         self._prints: set[str] = set()
         self._twinned: set[int] = set()
         self._parents: set[int] = set()
-        self._unannounced: dict[int, None] = {}
+        self._unannounced: dict[int, Row] = {}
 
     def table(self, table: int | str) -> Table:
         if isinstance(table, int) and table in self._tables:
             return self._tables[table]
-        found = self.catalog.get(table)
-        return self._tables.setdefault(found.id, found)
+        return self.hold(self.catalog.get(table))
+
+    def hold(self, table: Table) -> Table:
+        """The one object for this table within the transaction, so that all see its changes."""
+        return self._tables.setdefault(table.id, table)
 
     def save(self, row: Row) -> None:
         table = self.table(row.table)
@@ -69,10 +72,10 @@ class Change:
             self._twinned.add(row.id)
         if not row.hidden:
             self.counters[table.id, status] += 1
-        if row.parent:
+        if row.parent and (old or row.touched or row.flagged(table)):
             self._parents.add(row.parent)
-        elif not row.detail.announced:
-            self._unannounced[row.id] = None
+        if not row.parent and not row.detail.announced:
+            self._unannounced[row.id] = row
         self._index_handles(table, row)
         if old is None:
             self.counters[table.id, ADDED] += 1
@@ -113,6 +116,7 @@ class Change:
         """For good, with their history."""
         for row in doomed:
             self._withdraw(row)
+            self._unannounced.pop(row.id, None)
             self.counters[row.table, MEMBERS] += 1
             self.connection.execute("DELETE FROM table_rows WHERE id = ?", (row.id,))
             if row.parent:
@@ -136,15 +140,14 @@ class Change:
 
     def finish(self) -> None:
         self.settle()
-        for batch in rows.batches(self.connection, list(self._unannounced)):
-            for row in batch:
-                if not row.hidden and row.status(self.table(row.table)) in COUNTED:
-                    row.detail.announced = True
-                    self.announce(row, "added")
-                    self.connection.execute(
-                        "UPDATE table_rows SET detail = ? WHERE id = ?",
-                        (msgspec.json.encode(row.detail), row.id),
-                    )
+        for row in self._unannounced.values():
+            if not row.hidden and row.status(self.table(row.table)) in COUNTED:
+                row.detail.announced = True
+                self.announce(row, "added")
+                self.connection.execute(
+                    "UPDATE table_rows SET detail = ? WHERE id = ?",
+                    (msgspec.json.encode(row.detail), row.id),
+                )
         if topics := {f"table:{table}" for table, _ in self.counters}:
             with self._database.write("tables", *topics):
                 self.connection.executemany(

@@ -150,7 +150,7 @@ class Row(Struct):
         data = cell.value.data
         self.data.extend([None] * (column.id + 1 - len(self.data)))
         self.data[column.id] = data
-        if cell == Cell(Value(data, column.kind)) or cell == _EMPTY:
+        if cell.value.evidence is None and cell in (Cell(Value(data, column.kind)), _EMPTY):
             self.detail.cells.pop(column.id, None)
         else:
             self.detail.cells[column.id] = cell

@@ -113,7 +113,7 @@ def _related(connection: Connection, prints: set[str], ids: set[int]) -> list[_C
     while prints or ids:
         seen |= prints
         rows = connection.execute(
-            " UNION ".join(
+            " UNION ALL ".join(
                 "SELECT id, key, copy, marks, twin, likeness FROM table_rows"
                 f" WHERE {column} IN (SELECT value FROM json_each(?{place}))"
                 for column, place in (("key", 1), ("copy", 1), ("id", 2))

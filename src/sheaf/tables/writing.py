@@ -51,13 +51,14 @@ def write(
     change: Change, name: str, schema: Schema, arrivals: Sequence[Arrival], run: str
 ) -> list[Record]:
     """The records as the table now has them. One that it leaves as it was is returned itself."""
-    if (change.catalog.find(name) or change.catalog.create(name)).parent:
+    table = change.hold(change.catalog.find(name) or change.catalog.create(name))
+    if table.parent:
         raise SheafError(
             "table.of_items",
             f"{name} holds another table's line items. Write to a table of another name.",
             f"“{name}”是另一个表格的明细。请换一个表名。",
         )
-    writing = _Writing(change, change.table(name), schema, run)
+    writing = _Writing(change, table, schema, run)
     writing.make_columns([arrival.record for arrival in arrivals])
     ids = [writing.write(arrival) for arrival in arrivals]
     change.settle()
@@ -101,7 +102,7 @@ class _Writing:
         self.run = run
         self.salt = hashlib.blake2b(msgspec.json.encode(schema), digest_size=12)
         items = change.catalog.items(table)
-        self.items = change.table(items.id) if items else None
+        self.items = change.hold(items) if items else None
 
     def make_columns(self, records: Sequence[Record]) -> None:
         catalog, schema, old = self.change.catalog, self.schema, self.table.layout

@@ -28,6 +28,7 @@ Where = Annotated[
     ),
 ]
 Order = Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="-COLUMN sorts downwards.")]
+Rows = Annotated[list[int] | None, typer.Argument(metavar="[ROW]...")]
 Search = Annotated[str, typer.Option(metavar="WORDS")]
 KindOption = Annotated[
     str, typer.Option("--type", help="text, identifier, number, date, choice, yesno or list.")
@@ -43,7 +44,8 @@ def register(app: typer.Typer) -> None:
     group.command("list")(list_tables)
     group.command("import")(import_file)
     group.command("set")(set_cell)
-    for command in (show, totals, export, approve, status, column, ask, undo, redo, rename, delete):
+    changes = (approve, status, column, ask, undo, redo, rename, delete, restore)
+    for command in (show, totals, export, *changes):
         group.command()(command)
     app.add_typer(group, name="table")
 
@@ -65,6 +67,7 @@ def show(
     search: Search = "",
     offset: int = 0,
     limit: int = 50,
+    deleted: Annotated[bool, typer.Option("--deleted", help="Show deleted rows.")] = False,
     as_json: JsonOption = False,
     folder: WorkspaceOption = None,
 ) -> None:
@@ -72,7 +75,7 @@ def show(
     from sheaf.tables.sheet import text_of
 
     with opened(folder) as workspace:
-        page = workspace.tables.page(table, offset, limit, _view(where, sort, search))
+        page = workspace.tables.page(table, offset, limit, _view(where, sort, search, deleted))
         columns, language = workspace.tables.info(table).columns, workspace.settings.language
     if as_json:
         return print_json(page)
@@ -247,20 +250,41 @@ def rename(table: Name, name: str, folder: WorkspaceOption = None) -> None:
         workspace.tables.rename(table, name)
 
 
-def delete(table: Name, folder: WorkspaceOption = None) -> None:
-    """Move a table to the bin."""
+def delete(
+    table: Name,
+    rows: Rows = None,
+    forever: Annotated[bool, typer.Option("--forever", help="Erase the whole table.")] = False,
+    folder: WorkspaceOption = None,
+) -> None:
+    """Move a table to the bin, or delete some of its rows."""
     with opened(folder) as workspace:
-        workspace.tables.delete(table)
+        if rows:
+            workspace.tables.delete_rows(table, rows)
+        else:
+            workspace.tables.delete(table, forever=forever)
 
 
-def _view(where: list[str] | None, sort: list[str] | None = None, search: str = "") -> "View":
+def restore(table: Name, rows: Rows = None, folder: WorkspaceOption = None) -> None:
+    """Take a table out of the bin, or bring back deleted rows."""
+    with opened(folder) as workspace:
+        tables = workspace.tables
+        if rows:
+            tables.restore_rows(table, rows)
+        else:
+            binned = [found for found in tables.all(binned=True) if found.name == table]
+            tables.restore((binned[-1] if binned else tables.info(table)).id)
+
+
+def _view(
+    where: list[str] | None, sort: list[str] | None = None, search: str = "", deleted: bool = False
+) -> "View":
     from sheaf.records.record import Status
     from sheaf.tables.query import Sort, View
 
     filters = tuple(map(_filter, where or ()))
     order = tuple(Sort(name.removeprefix("-"), name.startswith("-")) for name in sort or ())
     by_status = any(term.column == "@status" for term in filters)
-    return View(order, filters, search, tuple(Status) if by_status else ())
+    return View(order, filters, search, tuple(Status) if by_status else (), deleted=deleted)
 
 
 def _filter(text: str) -> "Filter":
