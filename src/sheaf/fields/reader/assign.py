@@ -76,7 +76,9 @@ class Assignment:
         if wanted.shape == "amount" and not wanted.field.required:
             return ACCEPTED if wanted.spelt_out else AMONG_MANY
         expected = wanted.field.required or not wanted.spelt_out
-        shapeless = wanted.sorts == ("text",) and not wanted.is_choice and not wanted.field.required
+        shapeless = (
+            wanted.shape in ("text", "place") and not wanted.is_choice and not wanted.field.required
+        )
         return BY_ELIMINATION if expected and not (wanted.field.helper or shapeless) else ACCEPTED
 
     def _is_free(self, name: str, ranked: Ranked) -> bool:

@@ -9,7 +9,7 @@ from typing import Literal
 from sheaf.documents.model import Document
 from sheaf.fields.reader import words
 from sheaf.fields.reader.marks import Habits, habits_of, marks_of
-from sheaf.fields.reader.names import mended_name, name_spans, rest_of_name
+from sheaf.fields.reader.names import is_mere_lead, mended_name, name_spans, rest_of_name
 from sheaf.fields.reader.parts import Part, parts_of, width
 from sheaf.fields.reader.sheet import Sheet, open_label
 from sheaf.fields.reader.spots import Spot, join, join_wrapped, spots_of
@@ -232,7 +232,8 @@ def _names(sheet: Sheet, spot: Spot, part: Part) -> Iterator[Candidate]:
     text = mended_name(spot.text) if spot.page.kind == "scan" else spot.text
     for start, end in name_spans(text[part.start : part.end]):
         start, end = part.start + start, part.start + end
-        found = Candidate("name", text[start:end], sheet, spot, part, start, end, part.start)
+        own = part._replace(start=start) if is_mere_lead(text[part.start : start]) else part
+        found = Candidate("name", text[start:end], sheet, spot, own, start, end, own.start)
         lower = next(sheet.downwards(spot, 0.7), None) if end == len(spot.text) else None
         if (
             lower is not None

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from sheaf.fields.reader import words
 from sheaf.fields.reader.candidates import Candidate, key_of
+from sheaf.fields.reader.names import A_COMPANY, company_likeness
 from sheaf.fields.reader.parts import Part, parts_of
 from sheaf.fields.reader.phrases import any_of, unspaced
 from sheaf.fields.reader.ranking import Ranked, label_worth, pooled
@@ -68,7 +69,13 @@ def rank_options(wanted: Wanted, traits: Traits) -> list[Ranked]:
             ):
                 continue
         titled = c.spot in traits.titles
-        if not titled and any(a <= c.start and c.end < b for a, b in find_labels(c.spot.text)):
+        if not titled and company_likeness(c.spot.text) >= A_COMPANY and not c.whole:
+            continue
+        if (
+            not titled
+            and not c.spot.text.isascii()
+            and any(a <= c.start and c.end < b for a, b in find_labels(c.spot.text))
+        ):
             continue  # 收货单 in 收货单位.
         score = (
             max(label, -0.15)
@@ -81,7 +88,7 @@ def rank_options(wanted: Wanted, traits: Traits) -> list[Ranked]:
     if field.kind is Kind.YESNO:
         ranks += _statements(wanted, traits)
     elif not any(ranked.label > 0.5 for ranked in ranks):
-        ranks += _paraphrases(wanted, traits)
+        ranks += [*_paraphrases(wanted, traits), *_in_full(wanted, traits)]
     return pooled(ranks)
 
 
@@ -150,6 +157,34 @@ def _paraphrases(wanted: Wanted, traits: Traits) -> Iterator[Ranked]:
                     )
 
 
+def _in_full(wanted: Wanted, traits: Traits) -> Iterator[Ranked]:
+    """An option that is written longer (职工医保 in 职工基本医疗保险), or cut to its own word."""
+    for option, pattern in _loose_patterns(wanted.field.options):
+        for sheet in traits.found.sheets:
+            for spot in sheet.spots:
+                if match := pattern.search(spot.text):
+                    c = _choice(option, sheet, spot, *match.span())
+                    if (ticked := _ticked(c)) is not False:
+                        label = max(0, label_worth(c, wanted, traits))
+                        sure = ticked or not option.isascii()
+                        yield Ranked(
+                            c, label + TICK * bool(ticked) + MENTIONED / (1 if sure else 3), label
+                        )
+
+
+@lru_cache(maxsize=256)
+def _loose_patterns(options: tuple[str, ...]) -> list[tuple[str, re.Pattern[str]]]:
+    patterns = []
+    for option in options:
+        if len(option) > 2 and all(map(words.HAN.match, option)):
+            patterns.append((option, re.compile(option[:2] + "\\w{0,3}?".join(("", *option[2:])))))
+        elif len(pieces := re.findall(r"[A-Za-z]{4,}", option)) > 1:
+            others = " ".join(other for other in options if other != option).lower()
+            own = [piece for piece in pieces if piece.lower() not in others][:1]
+            patterns += [(option, any_of((piece,))) for piece in own]
+    return patterns
+
+
 def _statements(wanted: Wanted, traits: Traits) -> Iterator[Ranked]:
     """The thing itself is named, with a tick box or in a clause that may deny it."""
     subject = re.sub(r"(?i)^(?:is|has|was)[_ ]|是否", "", wanted.name).replace("_", " ")
@@ -202,7 +237,8 @@ def rank_currencies(
             allowed = [code for code in users if code in field.options] or [c.data]
             c.data = next((code for code in named if code in users), allowed[0])
         c.other = None
-    ranks = ranks or hinted
+    # A country says which dollar is meant, but not that its dollars are meant.
+    ranks = ranks or [r for r in hinted if r.candidate.data not in _SHARED["$"]]
     if field.options:
         spellings = _spellings(tuple((option, ()) for option in field.options))
         by_code = {

@@ -81,7 +81,8 @@ def side_of(field: Field) -> Side | None:
         starts, ends = words.STARTS.search(text), words.ENDS.search(text)
         if bool(starts) != bool(ends):
             return "start" if starts else "end"
-    return None
+    terms = terms_of(field.name)
+    return "start" if terms & {"start", "arrive"} else "end" if terms & {"end", "depart"} else None
 
 
 def unit_of(field: Field) -> str | None:

@@ -18,6 +18,7 @@ _UNFIT = {
 }
 _FILLER = re.compile(rf"[\W_]*(?:{CURRENCY}|[\d.,]+ ?%)?[\W_]*")
 _FIGURE = re.compile(r"[@(（]? ?(?:\d\d?:\d\d|\d[\d.,]*) ?%?[)）]?")
+_COUNTED = re.compile(r"[(（]\d+ ?[^\W\d]+[)）]")
 _MONEY = re.compile(rf"(?:\bin |\ben |[(/] ?)?(?![元圆圓]|人民币)(?:{CURRENCY})(?: ?\))?")
 _DIGIT_IN_WORD = re.compile(r"(?<=[A-Za-z][a-z])[01]{1,2}(?![\d.,%])|(?<=[A-Z])[01](?=[A-Za-z]{2})")
 _LOOK_ALIKES = str.maketrans("01", "ol")
@@ -36,6 +37,7 @@ def tidy(label: str) -> str:
     if is_filler(label):
         return ""
     if words.DIGIT.search(label):
+        label = _COUNTED.sub(" ", label)
         label = _FIGURE.sub(" ", _DIGIT_IN_WORD.sub(lambda m: m[0].translate(_LOOK_ALIKES), label))
     label = " ".join(_MONEY.sub(" ", label).split()).strip(" _:：,，;=*-–—/|")
     return label if words.LETTER.search(label) or label in ("#", "№") else ""
@@ -51,11 +53,8 @@ def label_in(text: str) -> str:
     if width(value) > 1.5 * LONGEST_LABEL:
         return ""
     if (
-        (len(value) > 7
-        and company_likeness(value) >= 0.7
-        and value[1:] != value[1:].lower())
-        or value.endswith("公司")
-    ):
+        len(value) > 7 and company_likeness(value) >= 0.7 and value[1:] != value[1:].lower()
+    ) or value.endswith("公司"):
         return ""
     if words.DIGIT.search(value) and "%" not in value:
         if _VALUE.search(value) or words.ADDRESS.search(value):

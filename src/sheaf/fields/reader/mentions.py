@@ -12,6 +12,7 @@ from sheaf.fields.reader.spots import Spot
 from sheaf.fields.reader.ties import SENTENCE, Tie, Ties
 from sheaf.fields.reader.wanted import Wanted
 from sheaf.records.amounts import AmountMatch
+from sheaf.records.dates import find_dates
 from sheaf.records.numerals import ENGLISH_SMALL, count_of
 
 MOST_WORDINGS = 120
@@ -50,7 +51,9 @@ def mentions(wanted: Wanted, found: Candidates) -> Iterator[Candidate]:
             form = None  # Without spaces, only a form that looks behind it knows where it starts.
         for pattern in filter(None, (_PROPER, _QUOTED, form)):
             for match in pattern.finditer(spot.text, part.start, part.end):
-                if len(match[0]) < part.end - part.start - 8:
+                if len(match[0]) < part.end - part.start - 8 and not find_dates(
+                    spot.text[match.start() : match.end() + 7]
+                ):
                     yield Candidate(
                         "text",
                         match[0],

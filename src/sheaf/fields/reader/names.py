@@ -10,6 +10,7 @@ from sheaf.fields.vocabulary.matcher import is_label
 from sheaf.records import names
 
 LONGEST_NAME = 90
+SENTENCE = 60  # Characters.
 A_COMPANY = 0.7  # The likeness of a name with a legal form or a trade's word in it.
 
 _LEAD = re.compile(
@@ -40,6 +41,12 @@ _MISREAD = re.compile(
     r"(?<= )(?:[058][A-Z]{2,}|5/B|[A-Z]+[058][A-Z]+|[A-Z]0\.)(?= |$)|^[A-Z]{2,}[058][A-Z]+"
 )
 _LETTERS_FOR_DIGITS = str.maketrans("058", "OSB")
+_A_REGION = re.compile(r", Co\. [A-Z][a-z]+(?:$|,)|.. SA \d{4}$")
+_BEFORE_A_PERSON = re.compile(
+    r"证明|兹有|委托|授予|授权|聘请|患者|员工|学生|学员|同意|本人|[人员]为?|由"
+)
+_AFTER_A_PERSON = re.compile(r"[（(，,。、于系在因自为]|同志|先生|女士|同学|负责|$")
+_TITLED = re.compile(r"同志|先生|女士|同学|[（(，,][男女][，,)）]")
 _SPEAKS = re.compile(
     r"(?i)\b(?:to|for|by|from|of|at|with|is|an|von|aan|par|de la part|thank\w*|welcome)\b"
 )
@@ -64,11 +71,21 @@ def name_spans(text: str) -> tuple[tuple[int, int], ...]:
     bare = _TAIL.sub("", words.SEAL.sub("", text) if text[-1] in ")）" else text).rstrip(" ,-*=")
     start, end = lead.end() if (lead := _LEAD.match(bare)) else 0, len(bare)
     companies = names.find_companies(text) if len(text) > 3 else []
+    companies = [c for c in companies if not _A_REGION.match(text, max(0, c.end - 5))]
+    people = _people_in(text) if width(text) > SENTENCE or "，" in text else ()
+    if people and (len(companies) != 1 or companies[0].end - companies[0].start < len(text) / 2):
+        apart = [p for p in people if not any(c.start < p[1] and p[0] < c.end for c in companies)]
+        return tuple(sorted([*apart, *((c.start, c.end) for c in companies)]))
     if len(companies) == 2 and companies[1].start - companies[0].end < 2 and text.isascii():
         companies = [companies[0]._replace(end=companies[1].end)]
     if not companies:
         fits = start < end - 1 and width(bare) <= LONGEST_NAME and not words.NOTHING.fullmatch(bare)
-        fits = fits and text.startswith(bare) and not _NO_NAME.search(bare[start:])
+        fits = (
+            fits
+            and text.startswith(bare)
+            and not _NO_NAME.search(bare[start:])
+            and not words.DEPARTMENT.search(bare)
+        )
         return ((start, end),) if fits and not is_label(bare[start:]) else ()
     first = companies[0]
     before, after = text[start : first.start], text[first.end : end]
@@ -83,6 +100,28 @@ def name_spans(text: str) -> tuple[tuple[int, int], ...]:
     ):
         return ((min(start, first.start), max(end, first.end)),)
     return tuple((company.start, company.end) for company in companies)
+
+
+def is_mere_lead(text: str) -> bool:
+    return bool(_LEAD.fullmatch(text))
+
+
+def _people_in(text: str) -> tuple[tuple[int, int], ...]:
+    """In a sentence."""
+    if not words.HAN.search(text):
+        return tuple((p.start, p.end) for p in names.find_people(text) if p.start)
+    spans = []
+    for match in _BEFORE_A_PERSON.finditer(text):
+        sizes = (n for n in (3, 2) if _AFTER_A_PERSON.match(text, match.end() + n))
+        spans += [(match.end(), match.end() + size) for size in sizes][-1:]
+    for match in _TITLED.finditer(text):
+        spans += [(match.start() - size, match.start()) for size in (3, 2) if match.start() >= size]
+    likely = {
+        end: (start, end)
+        for start, end in reversed(spans)
+        if names.person_likeness(text[start:end]) >= 0.8
+    }
+    return tuple(sorted(likely.values()))
 
 
 def mended_name(name: str) -> str:

@@ -121,17 +121,19 @@ def label_worth(c: Candidate, wanted: Wanted, traits: Traits) -> float:
             if score >= (PAIR_FLOOR if own >= 0 and not wanted.spelt_out else SAME_WORDS):
                 best = max(best, score * strength)
         elif score > 0:
-            best = max(best, score * strength * (SILENCED if silenced else 1))
+            best = max(best, score * strength * (SILENCED if silenced and way != "column" else 1))
         elif strength >= 0.8 and score < DENIES:
             worst = min(worst, score * strength)
-    if any(way == "row" for _, way, _ in ties.all) and any(
-        way == "pair" and wanted.score(label) < DENIES for label, way, _ in ties.all
+    if own < SAME_WORDS and any(
+        way == "column" and wanted.score(label) < DENIES for label, way, _ in ties.all
     ):
         best *= SILENCED  # The right row, but another column.
     if not ties.own and any(
         w == "sentence" and wanted.score(x) < DENIES for x, w, _ in ties.all[:2]
     ):
         best *= SILENCED  # The nearest words say otherwise.
+    if c.side and not wanted.side and best < 0.5:
+        return best - RIGHT_SIDE / 2
     if c.side and wanted.side:
         return max(best, 0.25) + RIGHT_SIDE if c.side == wanted.side else best - RIGHT_SIDE
     if best < SAME_WORDS and (c.sort != "text" or ties.own):
@@ -225,7 +227,9 @@ def _number_fit(c: Candidate, shape: str) -> float | None:
             else -0.2
         )
     if amount.symbol:
-        return -0.4 if shape == "percent" else -0.1
+        return (
+            -0.4 if shape == "percent" or c.spot.text[c.end :].startswith((" per ", "/")) else -0.25
+        )
     return 0.03 if c.start == c.part.start else -0.05
 
 

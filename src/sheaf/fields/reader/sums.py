@@ -73,13 +73,23 @@ def _by_items(check: Check, ranks: Ranks, items: Sequence[Fields]) -> None:
     cells = (item.get(check.of[0].removeprefix(ITEM)) for item in items)
     amounts = [Decimal(cell.data) for cell in cells if cell and isinstance(cell.data, str)]
     total = abs(sum(amounts))
+    taken = any(
+        r.label > 0.5 and abs(_number(r)) == total
+        for n in check.equals
+        for r in ranks.get(n, [])[:1]
+    )
     for position, name in enumerate(check.equals if amounts else ()):
         for ranked in ranks.get(name, []):
             if abs(_number(ranked)) != total:
                 continue
             if ranked.label > 0.2:
                 ranked.score += ITEMS_SUM if position == 0 else ITEMS_SUM / 5
-            elif ranked.label >= 0 and ranked.candidate.whole and ranked.candidate.ties.own:
+            elif (
+                ranked.label >= 0
+                and ranked.candidate.whole
+                and ranked.candidate.ties.own
+                and not taken
+            ):
                 ranked.score = max(ranked.score, LABELLED if position == 0 else 2 * ITEMS_SUM)
 
 

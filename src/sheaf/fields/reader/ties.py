@@ -25,13 +25,15 @@ SENTENCE = (0.85, 0.8, 0.7)  # The last two words before it, the last four, the 
 FURTHER = 0.7  # Other words or values come between the label and the value.
 AFTER = 0.62
 BELOW = 0.55
+RUNNING = 50  # Characters into a line; from here on it is a sentence, not a label and its value.
 FAR = 14  # Line heights; beyond this, text on the same row is probably in another column.
 
 _ALIAS = re.compile(
     r" ?[,，]? ?[(（](?:the |hereinafter |以下简称|下称|简称)?[:： ]?([^()（）]{1,24})[)）]"
 )
 _ROLE = re.compile(r"作?为([\u4e00-\u9fff]{2,4}?[人方商])|,? as (?:the |our |your )?([a-z]+)")
-_CLAUSE = re.compile(r"[，。；;！？]|[,.] (?=[A-Z][a-z]+ )|, ")
+_CLAUSE = re.compile(r"[，。；;！？]|(?<=[a-z]{4})\. (?=[A-Z][a-z]+\b(?![.:]))|^\. |, ")
+_NUMBER_SIGN = re.compile(r"(?i)\w\.? ?(?:\bno|\bnr|#|n[°º])\.?$")
 _PAIRED = re.compile(r" ?[/／] ?")
 
 
@@ -58,7 +60,7 @@ class Headings(NamedTuple):
 def ties_of(c: "Candidate") -> Ties:
     ties, own = _inline(c)
     anchor = None
-    if not c.part.label and c.part.start <= parts_of(c.spot.text)[0].start:
+    if not c.part.label and c.part.end <= parts_of(c.spot.text)[0].end:
         outer, outer_own, anchor = _around(c)
         if own or c.gap > c.part.start or ties:
             outer = _further(c, outer, ties[0].label if ties else "")
@@ -82,6 +84,10 @@ def _inline(c: "Candidate") -> tuple[list[Tie], str]:
     between = text[c.gap : c.start]
     lead = "#" if between.strip() in ("#", "№") and not label else tidy(between)
     first = c.gap == c.part.start
+    if c.sort == "date" and words.WEEKDAY.fullmatch(lead):
+        lead = ""
+    elif c.sort == "name" and lead.lower() == "for" and not label:
+        lead = "on behalf of"  # Over a signature; "For:" with a colon names a customer.
     if c.side == "end" or (not lead and not first):
         # The second value takes the words that lead up to the first.
         opening = tidy(re.split(r"\d", text[c.part.start : c.start], maxsplit=1)[0])
@@ -102,7 +108,8 @@ def _inline(c: "Candidate") -> tuple[list[Tie], str]:
         strength = BESIDE if c.gap - c.part.start < LONGEST_LABEL / 2 and not label else BELOW
         return [Tie(f"{thing} date", "before", strength), Tie(lead, "sentence", BELOW)], ""
     ties = _windows(lead)
-    own = lead if ties[0].way == "before" and is_label(lead) else ""
+    named = is_label(lead) or (c.sort == "code" and _NUMBER_SIGN.search(lead))
+    own = lead if ties[0].way == "before" and named and (first or c.start < RUNNING) else ""
     if label:
         ties += [
             Tie(f"{label} {ties[0].label}", "pair", PAIR),
@@ -111,7 +118,7 @@ def _inline(c: "Candidate") -> tuple[list[Tie], str]:
     elif not first and (
         opening := tidy(re.split(r"\S*\d", text[c.part.start : c.gap], maxsplit=1)[0])
     ):
-        if width(opening) <= LONGEST_LABEL:
+        if c.start < RUNNING:
             ties.append(Tie(f"{opening} {ties[0].label}", "pair", PAIR))
     return ties, own
 
@@ -144,8 +151,8 @@ def _shared_label(c: "Candidate", label: str, way: Way) -> list[Tie]:
         return []
     index = c.spot.text.count(" / ", c.part.start, c.start)
     ties = [Tie(halves[index], way, ABOVE)]
-    if index and " " in halves[0]:
-        ties.append(Tie(f"{halves[0].rpartition(' ')[0]} {halves[index]}", "pair", PAIR))
+    if index and " " in halves[0] and halves[index].islower() and " " not in halves[index]:
+        return [Tie(f"{halves[0].rpartition(' ')[0]} {halves[index]}", way, ABOVE)]
     return ties
 
 
@@ -337,6 +344,8 @@ def _crossed(c: "Candidate", beside: str, over: str) -> Iterator[Tie]:
             yield Tie(
                 column, "column", FURTHER - 0.2 * (_heads_a_list(c) or bool(row)) + 0.1 * spot.bold
             )
+        elif column and head is not None and narrow and spot.cell is not None:
+            yield Tie(column, "column", BELOW)
     if row and column:
         yield Tie(f"{row} {column}", "pair", PAIR)
 

@@ -45,7 +45,7 @@ class Traits:
             return self._senders.get(self._name_over(c), 0.0)
         if trait == "addressee":
             if c.ties.own in ("致", "To", "TO", "Dear") or c.spot.text[c.end :].startswith(
-                ("先生", "女士")
+                ("先生", "女士", "同志", "同学", "（男", "（女")
             ):
                 return 1.0
             return self._addressee(name) if (name := self._name_over(c)) in self._senders else 0.0
@@ -100,7 +100,12 @@ class Traits:
             and (match := self._own_titles.search(unspaced(spot.text)))
             and (spot in self.prominent or match.start() < 3 or len(match[0]) > len(spot.text) / 2)
         ]
-        largest = [spot for spot in self.prominent if company_likeness(spot.text) < 0.7][:1]
+        heads = [
+            *self.prominent,
+            *(s for s in self._front[:15] if s.bold and width(s.text) <= LONGEST_TITLE),
+        ]
+        heads = [spot for spot in heads if company_likeness(spot.text) < A_COMPANY]
+        largest = ([spot for spot in heads if words.A_DOCUMENT.search(spot.text)] or heads)[:1]
         return sorted(named, key=lambda spot: (-round(spot.size), spot.top))[:2] or largest
 
     def _by_title(self, c: Candidate) -> float:
@@ -192,6 +197,7 @@ class Traits:
             or (c.spot.legibility(c.start, c.end) < 0.3 and width(text) < 10)
             or len(words.DIGIT.findall(text)) > 3
             or self._own_titles.search(text)
+            or (c.spot in self.titles and words.A_DOCUMENT.search(text))
             or words.COURTESY.search(text)
             or words.ADDRESS.search(c.data)
             or words.CONTACT.search(text)
@@ -218,7 +224,8 @@ class Traits:
         ):
             return True  # A Chinese letter ends with its sender over the date.
         upper = c.sheet.above(spot)
-        return upper is not None and bool(words.CLOSING.search(upper.text))
+        closes = upper is not None and words.CLOSING.search(upper.text)
+        return bool(closes) and company_likeness(c.data) >= A_COMPANY
 
     def _at_top(self, c: Candidate, rank: int) -> float:
         if rank > 8:
@@ -247,10 +254,17 @@ class Traits:
             return 0.7 if company_likeness(c.data) >= 0.7 else 0.3
         if spot.top > 0.5 * spot.page.height or not c.whole or self._is_till_roll:
             return 0.0
-        block = [lower.text for lower in c.sheet.downwards(spot)][:5]
-        if not any(map(words.ADDRESS.search, block)):
+        lines = list(c.sheet.downwards(spot))[:5]
+        block = [lower.text for lower in lines]
+        flush = len(lines) > 1 and all(
+            abs(s.x0 - spot.x0) < 3 and not parts_of(s.text)[0].label for s in lines[:2]
+        )
+        if any(map(words.ADDRESS.search, block)):
+            score = 0.85
+        elif flush and any(map(words.STREET.search, block[:3])) and max(map(width, block[:2])) < 40:
+            score = 0.7
+        else:
             return 0.0
-        score = 0.85
         for upper in c.sheet.upwards(spot, 1.1):
             returns = (
                 len(parts_of(upper.text)) > 1
@@ -258,11 +272,15 @@ class Traits:
                 or upper.size < 0.9 * spot.size
                 or upper.text.count(",") > 1
             )
-            if returns or words.ATTENTION.fullmatch(upper.text):
+            if (
+                returns
+                or words.ATTENTION.fullmatch(upper.text)
+                or words.DEPARTMENT.search(upper.text)
+            ):
                 score += 0.15
                 break
             # A name inside a block is a contact or a branch, unless only it is a company.
-            contact = company_likeness(c.data) >= 0.7 and spot.page.kind != "scan"
+            contact = company_likeness(c.data) >= 0.7
             score -= 0.1 if contact and company_likeness(upper.text) < 0.7 else 0.7
         score += 0.2 * any(map(words.ATTENTION.match, block[:2]))
         score -= 0.25 * any(map(words.CONTACT.search, block))

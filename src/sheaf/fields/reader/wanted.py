@@ -13,6 +13,7 @@ from sheaf.fields.vocabulary.keys import words_of
 from sheaf.fields.vocabulary.matcher import concepts_of, find_labels, is_label, meaning_of
 from sheaf.fields.vocabulary.meaning import OTHER_CONCEPT, Meaning
 from sheaf.fields.vocabulary.meaning import WEAK as WEAK_WORDING
+from sheaf.fields.vocabulary.terms import lexicon, shape_of, terms_of
 from sheaf.records.value import Kind
 
 WEAK = 0.55  # What one of a field's `weak_labels` is worth.
@@ -75,8 +76,12 @@ class Wanted:
         score = self._scores.get(label)
         if score is None:
             score = self.meaning.score(label)
+            if 0 < score < SAME_WORDS and not is_label(label):
+                score = self._discounted(label, score)
             if 0 < score < self._noise or self._is_other(label, score):
                 score = 0.0
+            if self.side and words.SIDES[self.side].fullmatch(label):
+                score = max(score, WEAK)
             if self._dated:
                 score = (
                     max(score, AS_ISSUED * meaning_of("", concepts=["issue_date"]).score(label))
@@ -110,6 +115,17 @@ class Wanted:
         if score < 0.3:
             return score
         return score * (1 - OWN_WORDS / 3) + OWN_WORDS * len(pieces & all_words) / len(pieces)
+
+    def _discounted(self, label: str, score: float) -> float:
+        """For a likeness that rests on "No." alone, or that confuses a thing with its cost."""
+        if all(term in lexicon().shapes for term in terms_of(label)) and len(label.split()) > 1:
+            return score / 2
+        costs = self.shape == "number" and shape_of(label) == "amount"
+        return (
+            score / 2
+            if costs or (max(map(len, label.split()), default=0) < 3 and label.isascii())
+            else score
+        )
 
     def _by_parts(self, label: str) -> float:
         """An unknown label that holds a known wording, as "Add VAT at" does, and no other."""

@@ -32,7 +32,7 @@ COURTESY = _any(
 )
 CLOSING = _any(
     r"regards|sincerely|faithfully|grüßen|grüße|groet|cordialement|salutations|atentamente"
-    r"|on behalf of|payable to|此致|特此"
+    r"|on behalf of|^for (?-i:[A-Z])|payable to|此致|特此"
 )
 CONTACT = _any(
     r"\b(?:tel|t[eé]l[eé](?:phone|fon|fono)|phone|ph|fax|e-?mail|www|iban|bic|swift|siret|siren"
@@ -71,6 +71,21 @@ ENDS = _any(
     r"\b(?:end\w*|until|expir\w*|finish\w*|last day|check.?out|departure|valid to)\b"
     r"|结束|截止|终止|到期|止期|届满|失效|离店|有效期至|止$"
 )
+SIDES = {
+    "start": _any(r"(?:period |valid )?from|start|von|du|自|起|起始"),
+    "end": _any(r"(?:period |valid )?(?:up ?)?to|until|through|thru|end|bis|au|至|止|截止"),
+}
+WEEKDAY = _any(r"(?:on )?(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\W*")
+A_DOCUMENT = _any(
+    r"\b(?:bill|notice|report|form|certificate|order|receipt|statement|letter|application|agreement"
+    r"|confirmation|summary|request|advice|note|slip|record|offer|quot\w+|permit|policy|ticket)\b"
+    r"|(?:[单函书表证票]|证明|通知|报告|合同|协议|记录)(?:[(（].{1,6}[)）])?$"
+)
+DEPARTMENT = _any(
+    r"^(?:accounts?|finance|purchasing|sales)(?: payable| receivable)?(?: (?:department|dept|team)\.?)?$"
+    r"|buchhaltung|^service (?:compta|achat)|^afdeling|^crediteuren|^departamento|^dpto"
+)
+STREET = _any(r"\b(?:street|road|avenue|lane|drive|park|estate|house|parade|county|co\.) ?\b|\d")
 NEGATION = _any(
     r"\b(?:not?|non|never|without|neither|nor|nicht|keine?|pas|sans)\b|n't|[不未无非否没]"
 )

@@ -184,7 +184,7 @@ def _sums_up(
     first = worded[0]
     label = parts_of(first.text)[0].label or first.text
     if any(words.TOTAL.match(spot.text) for spot in worded[:2]):
-        return not full or is_label(label) or bool(words.HAN.search(label))
+        return not full or is_label(label) or " " not in label or bool(words.HAN.search(label))
     if full:
         return False
     own = (

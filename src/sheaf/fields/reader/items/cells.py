@@ -71,6 +71,12 @@ def item_values(
         yield values
 
 
+def cell_value(wanted: Wanted, spot: Spot | None, habits: Habits) -> Value:
+    if wanted.field.kind is Kind.NUMBER:
+        return _number([spot] if spot else [], habits)
+    return _text(wanted, spot, habits)
+
+
 def _borrow(
     w: Wanted, wanted: Sequence[Wanted], mapped: Mapping[str, Column], lines: dict[str, list[Spot]]
 ) -> None:

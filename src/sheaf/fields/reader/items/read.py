@@ -7,8 +7,9 @@ from itertools import product
 from sheaf.fields.arithmetic import holds
 from sheaf.fields.reader import words
 from sheaf.fields.reader.items.body import Item, is_figure, read_body
-from sheaf.fields.reader.items.cells import cell_number, item_values
+from sheaf.fields.reader.items.cells import cell_number, cell_value, item_values
 from sheaf.fields.reader.items.headings import NAMES_IT, Column, Header, header_at
+from sheaf.fields.reader.items.unheaded import unheaded_items
 from sheaf.fields.reader.marks import Habits
 from sheaf.fields.reader.spots import Spot, rows_of
 from sheaf.fields.reader.wanted import Wanted
@@ -64,7 +65,7 @@ class ItemReader:
             parts += self._on_page(index, spots, parts[-1] if parts else None)
         found = Items()
         if not parts:
-            return found
+            return self._unheaded(pages[0]) if pages else found
         best = max(parts, key=self._worth)
         for part in parts:
             if len(part.signature ^ best.signature) > 1 or self._worth(part) < 0.6 * self._worth(
@@ -83,6 +84,28 @@ class ItemReader:
                 ):
                     found.rows.append(values)
                     found.spots.update(spot for row in item.rows for spot in row.spots)
+        return found
+
+    def _unheaded(self, spots: list[Spot]) -> Items:
+        """The template's product check says which fields are quantity, price and amount."""
+        checks = (c for c in self.template.checks if c.check == "product" and len(c.of) == 2)
+        check = next((c for c in checks if c.equals[0].startswith(ITEM)), None)
+        found = Items()
+        if check is None or self.naming is None:
+            return found
+        names = [name.removeprefix(ITEM) for name in (*check.of, check.equals[0])]
+        for entry in unheaded_items(spots, self.habits):
+            cells = dict(
+                zip(
+                    (self.naming.name, *names),
+                    (entry.name, entry.quantity, entry.price, entry.amount),
+                    strict=True,
+                )
+            )
+            found.rows.append(
+                {w.name: cell_value(w, cells.get(w.name), self.habits) for w in self.wanted}
+            )
+            found.spots.update(entry.spots)
         return found
 
     def _worth(self, part: _Part) -> float:
