@@ -300,6 +300,13 @@ def test_a_password_is_asked_for_checked_and_not_forced_on_other_files():
     assert texts(first(pdf(prose, encrypt=""), password="sesame")) == WORDS
 
 
+def test_a_file_cut_short_is_refused_even_if_its_first_page_survives():
+    whole = raw_pdf(b"BT/F 12 Tf 40 200 Td(Total)Tj ET")
+    assert texts(first(whole + b"\n<html>saved by a portal</html>")) == ["Total"]
+    with pytest.raises(SheafError, match="incomplete"):
+        first(whole + b"\n9 0 obj<<>>endobj\n10 0 obj<</Length 900>>stream\nBT")
+
+
 def test_only_the_scanned_pages_of_a_mixed_file_go_to_ocr():
     def scan(canvas):
         canvas.drawImage(ImageReader(picture(pdf(prose))), 0, 0, 400, 300)

@@ -14,7 +14,7 @@ _RADICALS = (
 _COMPATIBLE = (*range(0x2F00, 0x2FD6), *range(0xF900, 0xFADA), *range(0xFB00, 0xFB07))
 # Bullets and boxes of the Symbol and Wingdings fonts, which are stored as private characters.
 _SYMBOLS = "\uf0b7•\uf0a7•\uf06c•\uf06e•\uf075•\uf076•\uf0d8•\uf0fc✓\uf0a8☐\uf06f☐\uf0fe☑\uf0fd☒"
-_INVISIBLE = "\x00\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+_INVISIBLE = "\x00\u200b\u200e\u200f\u2060\ufeff"
 
 _PAIRS = _RADICALS + _SYMBOLS + "⼾户"
 _PLAIN = str.maketrans(

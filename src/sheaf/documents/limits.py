@@ -6,6 +6,7 @@ MEGABYTE = 1 << 20
 
 FILE_BYTES = 1024 * MEGABYTE
 PAGES = 10_000
+PAGE_SIDE = 14_400  # Points: five metres, the most that PDF allows.
 PIXELS = 150_000_000  # Of one image. An A3 page at 600 dpi has 70 million.
 TEXT_BYTES = 50 * MEGABYTE  # A text, CSV, HTML or XML file.
 PART_BYTES = 200 * MEGABYTE  # One unpacked part of a Word, Excel or OFD file.

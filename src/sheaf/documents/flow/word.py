@@ -46,6 +46,7 @@ _REVISIONS = "{*}ins", "{*}del", "{*}moveFrom", "{*}moveTo"
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _BOXES = {"F052": "☑", "F0FE": "☑", "F0A3": "☐", "F0A8": "☐", "F06F": "☐", "F0FC": "✓"}
 _ALIGNMENTS: dict[str, Alignment] = {"center": "center", "right": "right", "end": "right"}
+_BACKDROP = re.compile(rb'behindDoc="(1|true)"|z-index:-|:background [^>]*color="(?!FFFFFF)')
 _WHITE = re.compile(r"(F[0-9A-F]){3}", re.IGNORECASE)
 
 
@@ -98,10 +99,11 @@ class _Reader:
         self._styles = Styles(part("word/styles.xml"))
         self._numbering = Numbering(part("word/numbering.xml"))
         self._margin = number(attribute(root.find(".//{*}pgMar"), "left"), 1440) / TWIPS
-        # White text may lie on a floating shape or a coloured page, which have no place here.
-        self._has_backdrop = (
-            next(root.iter("{*}anchor", "{*}pict", "{*}background"), None) is not None
+        # White text may lie on a coloured page, or on a shape behind the text or in a header.
+        laid_out = (
+            p for p in package.names() if re.fullmatch(r"word/(document|header)\d*\.xml", p)
         )
+        self._has_backdrop = any(_BACKDROP.search(package.read(each)) for each in laid_out)
         self._cells = 0
         self.entries: list[Entry] = []
         self.warnings: dict[Message, None] = {}
@@ -219,7 +221,7 @@ class _Reader:
         above: dict[int, int] = {}  # The index of the last cell that began in each column.
         header_rows = 0
         look = properties(table.find("{*}tblPr"))
-        styled = "grid" not in self._styles[look.get("tblStyle", "")].get("name", "grid")[-4:]
+        styled = self._styles.shades(look.get("tblStyle", ""))
         rows = (r for r in self._within(table, "tr") if r.find("{*}trPr/{*}del") is None)
         for row, element in enumerate(rows):
             row_settings = properties(element.find("{*}trPr"))

@@ -68,6 +68,11 @@ class Styles:
         )
         self.normal = attribute(next(usual, None), "styleId")
 
+    def shades(self, style: str) -> bool:
+        """Whether a table of this style may have shaded cells."""
+        element = self._styles.get(style)
+        return element is not None and element.find(".//{*}shd") is not None
+
     def __getitem__(self, style: str) -> Properties:
         if style not in self._resolved:
             self._resolved[style] = {}  # Ends a loop of styles based on each other.

@@ -83,7 +83,9 @@ class Painter:
         """`outer` are the drawing settings that `parent` inherits."""
         for element in parent:
             self._drawn += 1
-            if self._drawn > MOST_OBJECTS or element.get("Visible") == "false":
+            if self._drawn > MOST_OBJECTS:
+                raise RecursionError("a drawing that uses itself")
+            if element.get("Visible") == "false":
                 continue
             settings = [*self._settings(element), *outer]
             left, top = numbers(element.get("Boundary"), [0, 0])[:2]

@@ -53,6 +53,12 @@ class PdfFile:
         return Extras(attachments=tuple(attachments))
 
     def read(self, number: int, read_picture: PictureReader) -> Reading:
+        try:
+            return self._read(number, read_picture)
+        except pdfium.PdfiumError as error:
+            raise problems.damaged(self._name) from error
+
+    def _read(self, number: int, read_picture: PictureReader) -> Reading:
         entries: list[Entry] = []
         writes = False
         with closing(self._page(number)) as page:
@@ -73,10 +79,16 @@ class PdfFile:
         return image
 
     def _page(self, number: int) -> pdfium.PdfPage:
-        try:
-            return self._pdf[number - self._first_page]
-        except pdfium.PdfiumError as error:
-            raise problems.damaged(self._name) from error
+        with problems.blame_file(self._name):
+            page = self._pdf[number - self._first_page]
+            limits.check(
+                round(max(page.get_size())),
+                limits.PAGE_SIDE,
+                self._name,
+                "points on a page's side",
+                "磅的页面边长",
+            )
+        return page
 
     def close(self) -> None:
         try:
@@ -99,6 +111,12 @@ def _open(source: bytes | Path, name: str, password: str | None) -> pdfium.PdfDo
             pdf = pdfium.PdfDocument(source)
         except pdfium.PdfiumError:
             raise problems.needs_password(name, tried=True) from error
+    # PDFium pieces together what it can of a file that was cut short, and says nothing.
+    if isinstance(source, bytes) and not raw.FPDF_DocumentHasValidCrossReferenceTable(pdf):
+        ending = source[source.rfind(b"%%EOF") + 1 :]
+        if b"endobj" in ending or b"%%EOF" not in source:
+            pdf.close()
+            raise problems.damaged(name)
     if pdf.get_formtype() == raw.FORMTYPE_ACRO_FORM:
         pdf.init_forms()
     return pdf

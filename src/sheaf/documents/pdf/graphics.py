@@ -47,7 +47,7 @@ def read_graphics(objects: Objects, frame: Frame) -> Graphics:
     huge = paths[counts > MANY_SEGMENTS]
     followed = (counts > 1) & (counts <= MANY_SEGMENTS)
     paths, counts = paths[followed], counts[followed]
-    plots = objects.boxes(huge, frame) if len(huge) else _no_boxes()
+    plots = objects.boxes(huge, frame)
     if not len(paths):
         return Graphics(figures=plots, curves=len(huge) * MANY_SEGMENTS)
     handles = objects.handles[paths].tolist()
@@ -93,7 +93,7 @@ def _shows(colours: Floats) -> Mask:
 
 def _borders(fills: Floats, white: Floats) -> Mask:
     """Which white lines can be seen, because they lie on or beside shading."""
-    if len(fills) * len(white) > MOST_PAIRS:
+    if not 0 < len(fills) * len(white) <= MOST_PAIRS:
         return np.zeros(len(white), bool)
     reach = RULE_THICKNESS / 2
     return np.asarray(contains(fills + np.array((-1, -1, 1, 1)) * reach, white).any(axis=0))

@@ -13,6 +13,7 @@ from sheaf.documents.pdf.frame import Frame, contains
 from sheaf.documents.pdf.graphics import Graphics
 from sheaf.documents.pdf.objects import TEXT, Objects
 from sheaf.documents.pdf.words import Words
+from sheaf.records.value import Box
 
 TINY = 2.0  # Points, on an A4 page. Real small print is 4 or more.
 CONTRAST = 16  # Of 255, in the channel that differs most.
@@ -61,9 +62,9 @@ def find_hidden(
     graphics: Graphics,
     pictures: Floats,
     frame: Frame,
-    draw: Callable[[float], np.ndarray],
+    draw: Callable[[float, Box], np.ndarray],
 ) -> Mask:
-    """`pictures` are the boxes of images and gradients. `draw` gives the upright page's pixels."""
+    """`pictures` are the boxes of images and gradients. `draw` gives a part of the page."""
     width, height = frame.size
     of_word = paint.of(words)
     on_page = contains(np.array([(0, 0, width, height)], float), words.boxes)[0]
@@ -78,8 +79,12 @@ def find_hidden(
     hidden |= faint & ~unsure
     unsure &= ~hidden
     if unsure.any():
-        pixels = draw(INK_SCALE)
-        hidden[unsure] = [not _has_ink(pixels, box) for box in words.boxes[unsure]]
+        boxes = np.clip(words.boxes[unsure], 0, frame.size * 2)
+        corner = np.maximum(boxes[:, :2].min(axis=0) - 1, 0)
+        pixels = draw(
+            INK_SCALE, Box(*corner, *np.minimum(boxes[:, 2:].max(axis=0) + 1, frame.size))
+        )
+        hidden[unsure] = [not _has_ink(pixels, box) for box in boxes - np.tile(corner, 2)]
     return hidden
 
 

@@ -31,6 +31,8 @@ class Objects:
         return compose(own, self.outer[which])
 
     def boxes(self, which: Indexes, frame: Frame) -> Floats:
+        if not len(which):
+            return np.zeros((0, 4))
         handles, outer = self.handles[which].tolist(), self.outer[which]
         bounds = calls.fill(calls.object_bounds, (len(which), 4), handles, apart=True)
         corners = transform(bounds[:, :2], outer), transform(bounds[:, 2:], outer)

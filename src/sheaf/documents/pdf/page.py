@@ -22,7 +22,6 @@ from sheaf.errors import Message
 from sheaf.records.value import Box
 
 SCAN_PIXELS = 4_000_000  # A page is drawn at about this size for OCR: A4 at 200 dpi.
-MOST_PIXELS = 40_000_000
 
 
 class PdfPage:
@@ -74,7 +73,7 @@ class PdfPage:
                 return None, False
             self.frame = Frame(self.frame.crop, layer.turns(self._stored_turns))
             words = layer.words(self.frame, paint.suspects())
-            return words, triage.is_garbled(words.texts, layer.unmapped())
+            return words, triage.is_garbled(words.texts, layer.unmapped)
 
     @property
     def _rotation(self) -> int:
@@ -118,11 +117,9 @@ class PdfPage:
         return Reading(page, replace(found.extras, warnings=warnings + found.extras.warnings))
 
     def bitmap(self, scale: float, rotation: int = 0, crop: tuple[float, ...] = (0,) * 4) -> Any:
-        if not any(crop):
-            scale = min(scale, math.sqrt(MOST_PIXELS / math.prod(self.frame.size)))
         return self._page.render(scale=scale, rotation=rotation, crop=crop, rev_byteorder=True)
 
-    def _pixels(self, scale: float, box: Box | None = None) -> np.ndarray:
+    def _pixels(self, scale: float, box: Box) -> np.ndarray:
         width, height = self.frame.size
-        crop = (box.x0, height - box.bottom, width - box.x1, box.top) if box else (0,) * 4
+        crop = box.x0, height - box.bottom, width - box.x1, box.top
         return np.array(self.bitmap(scale, self._rotation, crop).to_numpy())

@@ -11,6 +11,8 @@ from sheaf.documents.pdf.frame import contains
 from sheaf.records.value import Box
 
 GARBLED = 0.25  # The share of impossible characters in a broken text layer.
+RARE = 0.4  # Or of rare Chinese characters,
+GIBBERISH = 0.45  # or of words that no language has.
 FEW_CHARACTERS = 20  # Too few to judge.
 # Shares of the page that pictures cover.
 SCAN_COVER = 0.7  # They are the page.
@@ -38,8 +40,8 @@ _FIGURE = re.compile(r"Fig\.|Figure|FIGURE|Chart|Graph|图|图表?\d.*")
 _SAMPLE = 1500
 
 
-def is_garbled(words: list[str], unmapped: float) -> bool:
-    """`unmapped` is the share of characters whose font does not say what they are."""
+def is_garbled(words: list[str], unmapped: Callable[[], float]) -> bool:
+    """`unmapped` gives the share of characters whose font does not say what they are."""
     text = " ".join(words[:: len(words) // 300 + 1])[:_SAMPLE]
     count = len(text) - text.count(" ")
     if count < FEW_CHARACTERS:
@@ -51,9 +53,10 @@ def is_garbled(words: list[str], unmapped: float) -> bool:
             return True
         han = "".join(_HAN.findall(text))
         if len(han) >= FEW_CHARACTERS:
-            return _rare_share(han) > GARBLED * 1.6
+            return _rare_share(han) > RARE
     # A font with no map is often in plain ASCII order, so it only lowers the bar.
-    return _gibberish(text, count) > (0.2 if unmapped > 0.5 else 0.45)
+    gibberish = _gibberish(text, count)
+    return gibberish > GIBBERISH or (gibberish > GIBBERISH / 2 and unmapped() > 0.5)
 
 
 def _rare_share(han: str) -> float:
@@ -70,11 +73,14 @@ def _rare_share(han: str) -> float:
 
 def _gibberish(text: str, count: int) -> float:
     """Shifted glyph numbers come out as stray signs, and as words with no vowel or mixed case."""
-    signs = len(_ODD_SIGN.findall(text)) / count if len(set(_ODD_SIGN.findall(text))) > 6 else 0
+    found = _ODD_SIGN.findall(text)
+    signs = len(found) / count if len(set(found)) > 6 else 0
     runs = _LETTERS.findall(text)
     if len(runs) < 8:
         return 2 * signs
-    odd = sum(not _VOWEL.search(run) or bool(_ODD_CASE.search(run)) for run in runs)
+    odd = sum(
+        not (run.isupper() or _VOWEL.search(run)) or bool(_ODD_CASE.search(run)) for run in runs
+    )
     letters = "".join(runs).lower()
     rare = sum(map(letters.count, "qxzjkvw")) / len(letters)
     vowels = sum(map(letters.count, "aeiouy")) / len(letters)
