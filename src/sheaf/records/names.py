@@ -17,20 +17,23 @@ class NameMatch(NamedTuple):
     value: str
 
 
+LONGEST_NAME = 90
+
 _SHORT_FORMS = {"limited": "ltd", "incorporated": "inc", "corporation": "corp", "company": "co"}
 _HAN = "\u4e00-\u9fff"
 _CAPITAL = "A-ZÀ-ÖØ-Þ"
-_WORD = rf"(?:[{_CAPITAL}]|\d+[{_CAPITAL}]|[a-z]{{1,2}}-?[A-Z])[\w&'.+!-]{{0,30}}"
+_WORD = rf"(?:[{_CAPITAL}]|\d+[{_CAPITAL}]|[a-z]{{1,2}}-?[A-Z]|[a-z]+\.com)[\w&'.+!-]{{0,30}}"
 # <name> stands for any word of that list in names.txt.
 _SOURCES = {
-    "latin_form": r"(?<![A-Za-z])(?=[A-Z&gmp])(?:<latin_forms>)(?![A-Za-z])",
+    "latin_form": r"(?<![A-Za-z])(?=[A-Z&gilmp])(?:<latin_forms>)(?![A-Za-z])",
     "latin_more": r"\.?(?:[ ,]{0,2}(?:& ?)?\(?(?:<latin_forms>)(?![A-Za-z])\)?\.?){0,3}",
     "latin_head": (
         rf"(?<![\w'.-])(?:\d{{1,4}} )?{_WORD}"
-        rf"(?:,? (?:(?:&|\+|of|de|du|van|der|den|la|y|und|et|for|the) ){{0,2}}"
+        rf"(?:,? (?:(?:&|\+|of|de|du|van|der|den|la|y|und|et|the) ){{0,2}}"
         rf"(?:{_WORD}|\d{{1,4}}|\([\w .]{{1,24}}\))){{0,7}}"
         r"(?: &| and)?[, ]{0,2}$"
     ),
+    "latin_goes_on": rf"[a-zA-Z](?: (?!AND ){_WORD}){{1,3}},? ",
     "chinese_company": (
         rf"[{_HAN}A-Za-z0-9](?:[{_HAN}A-Za-z0-9·&]|\([{_HAN}]{{2,6}}\)){{1,30}}?"
         rf"(?:<chinese_forms>)(?:(?:股份|有限|责任|控股|集团)*公司)?(?:\((?:有限|特殊普通|普通)合伙\))?"
@@ -38,8 +41,9 @@ _SOURCES = {
     ),
     "chinese_lead": r"^.*(?:<chinese_leads>)(?=.{5})|^(?:<chinese_openers>)+(?=.{5})",
     "chinese_school": (
-        rf"[{_HAN}]{{2,16}}?(?:大学|学院|专科学校|学校|中学|高中|研究院|研究所|科学院|[一二三四五六七八九附]中|中专|技校)"
-        rf"(?:\([{_HAN}]{{2}}\)(?<!本科\))(?<!硕士\))(?<!博士\))(?<!大专\))(?<!专科\))(?<!在读\))(?<!统招\))"
+        rf"[{_HAN}]{{2,16}}?(?:大学|学院|专科学校|学校|中学|高中|研究院|研究所|科学院"
+        r"|[一二三四五六七八九附]中(?!学)|中专|技校)"
+        r"(?:\((?:北京|华东|武汉|深圳|威海|广州|珠海|保定|徐州|苏州)\)"
         rf"|大学|附属(?:高级)?中学|[{_HAN}]{{2,4}}分校)?"
     ),
     "school_lead": r"^.*(?:<school_leads>)(?=.{4})|^[年月日今于在从自和与及]+(?=.{4})",
@@ -195,27 +199,32 @@ def _latin_companies(text: str) -> list[tuple[int, int]]:
     spans: list[tuple[int, int]] = []
     for form in _pattern("latin_form").finditer(text):
         floor = spans[-1][1] if spans else 0
-        head = (
-            _pattern("latin_head").search(text, max(floor, form.start() - 90), form.start())
-            if form.start() > floor
-            else None
-        )
-        if head is None:
+        if form.start() < floor:
             continue
-        start = head.start()
-        for word in re.finditer(r"\S+ ", text[start : form.start()]):
-            ends_sentence = re.fullmatch(r"[A-Za-z]{5,}\. ", word[0])
-            if ends_sentence or word[0].strip(" ,.").lower() in _set("not_in_companies"):
-                start = head.start() + word.end()
+        if spans and _pattern("latin_goes_on").fullmatch(text, floor - 1, form.start()):
+            start: int | None = spans.pop()[0]  # As in "Acme Group Technologies Ltd".
+        else:
+            start = _latin_start(text, max(floor, form.start() - LONGEST_NAME), form.start())
         more = _pattern("latin_more").match(text, form.start() + len(form[0].rstrip()))
-        if (
-            more
-            and start < form.start()
-            and text[start : form.start()].strip().lower()
-            not in ("the", "a", "our", "each", "such")
-        ):
+        if start is not None and more:
             spans.append((start, more.start() + len(more[0].rstrip())))
     return spans
+
+
+def _latin_start(text: str, floor: int, form: int) -> int | None:
+    """Where the capitalised words before a legal form begin."""
+    head = _pattern("latin_head").search(text, floor, form)
+    if head is None:
+        return None
+    start = head.start()
+    for word in re.finditer(r"\S+ ", head[0]):
+        rest = head[0][word.end() :]
+        ends_sentence = re.fullmatch(r"[A-Za-z]{5,}\. ", word[0]) and rest
+        ends_name = word[0].endswith(", ") and rest and "&" not in rest  # But "Ash, Bell & Co".
+        if ends_sentence or ends_name or word[0].strip(" ,.").lower() in _set("not_in_companies"):
+            start = head.start() + word.end()
+    name = text[start:form].strip().lower()
+    return start if name and name not in _set("not_companies") else None
 
 
 def _trimmed(name: str, lead: str, text: str) -> list[tuple[int, int]]:

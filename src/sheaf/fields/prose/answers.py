@@ -18,9 +18,8 @@ from sheaf.records.periods import Period, Term, months_covered
 from sheaf.records.value import Evidence, Kind, Value
 
 SUPPORT = 0.35  # Each further rule that agrees closes this share of the gap to 1, times its weight.
-LATER = 0.02  # A slight edge for the earlier of two equal answers.
 OCR_SURE = 0.8
-COUNTED = 0.5  # The least score of a period that joins the union.
+COUNTED = 0.5  # The least score of a rule that supports another, or a period that joins the union.
 UNSETTLED = 0.55  # The score of a union that the doubtful periods would change.
 
 
@@ -56,7 +55,10 @@ class Reading:
         found = [_merged(group) for group in groups.values()]
         if union := self._union(periods):
             found.append(union)
-        ranked = sorted(found, key=lambda a: LATER * a.start / len(self.flow.text) - a.score)
+        found.sort(key=lambda a: a.start)
+        if self.prose.ties == "latest":
+            found.sort(key=lambda a: a.data or "", reverse=True)
+        ranked = sorted(found, key=lambda a: -round(a.score, 3))
         return [a for n, a in enumerate(ranked) if a.data not in [b.data for b in ranked[:n]]]
 
     def _answer(self, hit: Hit) -> Answer | None:
@@ -128,7 +130,7 @@ def _merged(group: list[tuple[Hit, Answer]]) -> Answer:
         for rule, weight in hit.weights.items():
             by_rule[rule] = max(by_rule.get(rule, 0), min(1, weight * hit.filler.fit + hit.boost))
     del by_rule[max(best_hit.weights, key=best_hit.weights.__getitem__)]
-    gap = prod(1 - SUPPORT * max(0, weight) for weight in by_rule.values())
+    gap = prod(1 - SUPPORT * weight for weight in by_rule.values() if weight >= COUNTED)
     doubt = best.doubt if all(answer.doubt for _, answer in group) else None
     return replace(best, score=max(best.score, 1 - (1 - best.score) * gap), doubt=doubt)
 

@@ -1,10 +1,23 @@
-"""Pair two fields' values entry by entry, as each school with the degree that it gave."""
+"""Values that belong together: a school with its degree, or the members of one list."""
 
 from sheaf.fields.prose.flow import same_row
 from sheaf.fields.prose.hits import Finder, Hit
 
 SAME_ENTRY = 0.2  # Added for standing with the other field's value, and taken off for another's.
 FARTHEST_LINES = 6
+FIRM = 0.7  # Two members this sure make their sentence the one that lists them all.
+ELSEWHERE = 0.4  # Taken off what is found outside that sentence.
+
+
+def favour_one_sentence(finder: Finder, hits: list[Hit]) -> None:
+    firm: dict[tuple[int, int], set[object]] = {}
+    for hit in hits:
+        if hit.score >= FIRM:
+            firm.setdefault(finder.flow.sentence_at(*hit.filler[:2]), set()).add(hit.filler.content)
+    if listing := next((span for span, members in firm.items() if len(members) > 1), None):
+        for hit in hits:
+            if not listing[0] <= hit.filler.start < listing[1]:
+                hit.boost -= ELSEWHERE
 
 
 def favour_partners(finder: Finder, hits: list[Hit], others: list[Hit], chosen: object) -> None:

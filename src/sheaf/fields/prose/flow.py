@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ from sheaf.records.value import Box, Evidence, Method
 LONGEST_LEAD = 40  # Characters: a longer line beside or above a value is no label.
 LEAD_GAP = 2.5  # Line heights between a value and the label above it.
 RAGGED = 0.12  # A line that ends within this share of the right margin was wrapped.
+WRAP_GAP = 1.6  # In font sizes, as is HANGING: the most that a wrapped line drops or is indented.
+HANGING = 8
 FULL_LINE = 18  # In characters, Chinese ones counting double: a shorter line never wrapped.
 LARGE = 1.15  # Times the size of the body text.
 
@@ -21,6 +23,7 @@ _NUMBERING = (
     r"(?:\d{1,2}(?:\.\d{1,2})+\.?(?![\d%万])|\d{1,2}[.、)](?!\d)|\((?:\d{1,2}|[a-zA-Z]|[ivx]+|[一二三四五六七八九十]+)\)"
     r"|[一二三四五六七八九十]+、|第[一二三四五六七八九十百\d]+[条章节](?![的规约所第])|[•●·▪■◆◇►✓*\uf000-\uf8ff]|- )"
 )
+_PAGE_NUMBER = re.compile(r"-? ?\d{1,3} ?-?")
 _OPENS_ITEM = re.compile(_NUMBERING)
 _OPENS_LABEL = re.compile(r"[\u4e00-\u9fff ]{2,7}(?:\([^)]{1,8}\))?:")
 _ENDS_OPEN = re.compile(r"(?:[,、(&]|\b(?:the|of|and|or|to|by|in|a|an|for|with|this))$")
@@ -84,6 +87,24 @@ class Flow:
     @cached_property
     def sentences(self) -> list[tuple[int, int]]:
         return [match.span() for match in re.finditer(".+", self.text)]
+
+    def mentioning(self, words: Sequence[str]) -> list[tuple[int, int]]:
+        """The sentences that hold one of the words, each with the next if that is short."""
+        if not words:
+            return self.sentences
+        wanted = re.compile("|".join(re.escape(narrow(word).lower()) for word in words))
+        holds = [bool(wanted.search(sentence)) for sentence in self._lowered]
+        return [
+            (start, end)
+            for (start, end), own, before in zip(
+                self.sentences, holds, [False, *holds], strict=False
+            )
+            if own or (before and end - start <= LONGEST_LEAD)
+        ]
+
+    @cached_property
+    def _lowered(self) -> list[str]:
+        return [self.text[start:end].lower() for start, end in self.sentences]
 
     def leads(self, offset: int) -> tuple[str, ...]:
         """The line up to `offset`, after the label on its left, and after the one above it."""
@@ -158,7 +179,8 @@ def _body(page: Page) -> Iterator[Placed]:
     for index, block in enumerate(page.blocks):
         if block.kind != "footer" and (block.kind != "header" or page.number == 1):
             for number in range(block.start, block.stop):
-                if page.lines[number].text:
+                text, edge = page.lines[number].text, number in (0, len(page.lines) - 1)
+                if text and not (edge and _PAGE_NUMBER.fullmatch(text)):
                     yield Placed(0, page, number, index, cells.get(number))
 
 
@@ -186,6 +208,11 @@ def _runs_on(before: Placed, after: Placed, tail: str, head: str, right: float) 
         return False
     same_block = before.page is after.page and before.block == after.block
     if before.page.kind == "flow" and not same_block:
+        return False
+    gap, indent = after.box.top - before.box.bottom, after.box.x0 - before.box.x0
+    if before.page is after.page and not (
+        -before.size < gap < WRAP_GAP * before.size and indent < HANGING * before.size
+    ):
         return False
     if before.cell:
         right = before.cell.x1

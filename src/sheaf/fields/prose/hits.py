@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import date
 from decimal import Decimal
 from functools import cached_property
 
-from sheaf.fields.prose.flow import Flow, same_row
+from sheaf.fields.prose.flow import LONGEST_LEAD, Flow, same_row
 from sheaf.fields.prose.patterns import Pattern
 from sheaf.fields.prose.sections import sections_of
 from sheaf.fields.prose.slots import Filler, fillers
@@ -16,6 +17,8 @@ from sheaf.records.dates import Order, find_dates, order_of
 LOOK_BACK = 700  # Characters before a slot in which its pattern may start.
 LONGEST_SENTENCE = 1500  # Characters either side of a match in which `also` and `unless` look.
 
+_MONTH_DAY = re.compile(r"[A-Z][a-z]+ \d\d?, \d{4}|[A-Z]{2} \d{5}\b")  # Or a US address.
+_DAY_MONTH = re.compile(r"\b\d\d? [A-Z][a-z]+ \d{4}")
 _TEXT_ENDS = re.compile(r"[,;]|\.?$", re.MULTILINE)
 
 
@@ -43,10 +46,11 @@ class Finder:
 
     def hits(self, prose: Prose) -> list[Hit]:
         found: dict[tuple[int, object], Hit] = {}
+        sentences = self.flow.mentioning(prose.mentions)
         for number, rule in enumerate(prose.rules):
             for source in () if rule.adjusts else rule.pattern:
                 pattern = prose.compiled(source)
-                for filler in self._matches(pattern, rule):
+                for filler in self._matches(pattern, rule, sentences):
                     if not self._allows(prose, rule, filler, prose.unless):
                         continue
                     cited = None if pattern.slot else self._sentence(filler)
@@ -68,30 +72,48 @@ class Finder:
         return sections_of(self.flow, self._sections)
 
     @cached_property
+    def month_first(self) -> bool:
+        """A writer of "May 4" probably means that by 5/4, which is a guess and no proof."""
+        text = self.flow.text
+        return len(_MONTH_DAY.findall(text)) > len(_DAY_MONTH.findall(text))
+
+    @cached_property
     def _order(self) -> Order | None:
         return order_of(find_dates(" ; ".join(re.findall(r"\d+[/-]\d+[/-]\d+", self.flow.text))))
 
-    def _matches(self, pattern: Pattern, rule: Rule) -> Iterator[Filler]:
-        text, stop = self.flow.text, rule.first or len(self.flow.text)
-        if pattern.slot is None:
-            assert pattern.after is not None
-            matches = pattern.after.finditer(text, 0, stop)
-            yield from (Filler(*match.span(), None) for match in matches if match[0].strip())
-            return
-        for start, end in self.flow.sentences:
+    def _matches(
+        self, pattern: Pattern, rule: Rule, sentences: list[tuple[int, int]]
+    ) -> Iterator[Filler]:
+        stop = rule.first or len(self.flow.text)
+        for start, end in sentences:
             if start >= stop:
                 break
             if pattern.slot == "text":
                 yield from self._free_text(pattern, start, end)
-                continue
-            for filler in self._in_sentence(pattern.slot, start, end):
-                if filler.start < stop and self._fits(pattern, filler):
-                    yield filler
+            elif pattern.slot:
+                for filler in self._in_sentence(pattern.slot, start, end):
+                    if filler.start < stop and self._fits(pattern, filler):
+                        yield filler
+            elif pattern.after:
+                yield from self._phrases(pattern.after, start, end)
+
+    def _phrases(self, phrase: re.Pattern[str], start: int, end: int) -> Iterator[Filler]:
+        """A short line may be a value whose label, where the phrase starts, is beside it."""
+        text = self.flow.text
+        found = [match.span() for match in phrase.finditer(text, start, end) if match[0].strip()]
+        if not found and end - start <= LONGEST_LEAD:
+            for lead in self.flow.leads(start):
+                match = phrase.search(lead + text[start:end])
+                if match and match.start() < len(lead) < match.end():
+                    found = [(start, end)]
+        return (Filler(first, last, None) for first, last in found)
 
     def _in_sentence(self, slot: str, start: int, end: int) -> list[Filler]:
         if (slot, start) not in self._fillers:
             found = []
             for filler in fillers(slot, self.flow.text[start:end], self._order):
+                if isinstance(filler.content, date) and filler.other and self.month_first:
+                    filler = filler._replace(content=filler.other, other=filler.content)
                 first, last = start + filler.start, start + filler.end
                 printed = filler.content == self.flow.text[first:last] and slot != "phone"
                 content = self.flow.raw[first:last] if printed else filler.content
@@ -103,8 +125,11 @@ class Finder:
         """From the words before the slot up to the words after it, or else the clause's end."""
         text = self.flow.text
         opening = pattern.opening.search(text, start, end) if pattern.opening else None
-        if pattern.opening and not opening:
-            return
+        if pattern.before and not opening:
+            if end - start > LONGEST_LEAD or not any(
+                map(pattern.before.search, self.flow.leads(start))
+            ):
+                return
         first = opening.end() if opening else start
         if closing := (pattern.after or _TEXT_ENDS).search(text, first, end):
             value = self.flow.raw[first : closing.start()]

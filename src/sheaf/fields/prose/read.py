@@ -7,7 +7,7 @@ from sheaf.documents.model import Document
 from sheaf.fields.prose import doubts
 from sheaf.fields.prose.answers import Answer, Reading
 from sheaf.fields.prose.choose import LIKELY, choose
-from sheaf.fields.prose.entries import favour_partners
+from sheaf.fields.prose.entries import favour_one_sentence, favour_partners
 from sheaf.fields.prose.flow import Flow
 from sheaf.fields.prose.hits import Finder, Hit
 from sheaf.fields.prose.spec import Prose, Sections
@@ -40,6 +40,8 @@ def read_prose(
         hits[name] = finder.hits(prose)
         if name in known:
             continue
+        if prose.together:
+            favour_one_sentence(finder, hits[name])
         if prose.goes_with in hits:
             others = [hit for hit in hits[prose.goes_with] if hit.score >= LIKELY]
             favour_partners(finder, hits[name], others, values[prose.goes_with].data)

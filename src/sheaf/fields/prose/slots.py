@@ -21,7 +21,7 @@ _RANGE = re.compile(r" ?(?:[-~〜至到]+|to) ?")
 _SPELLED = re.compile(rf"\b{ENGLISH_SMALL}(?:-{ENGLISH_SMALL})?\b|{CHINESE_NUMERAL}{{1,3}}", re.I)
 _CAPITALS = re.compile(
     r"(?<![\w'.-])(?!(?i:and|between|by|among|this|dear)\b)(?:[A-Z]|[a-z][A-Z])[\w&'.-]*"
-    r"(?: (?:(?:of|&|de|for) )?(?!AND\b)[A-Z][\w&'.-]*){0,6}"
+    r"(?: (?:(?:of|&|de|for) )?(?!AND\b)[A-Z][\w&'.-]*){0,6}(?:, (?:Jr|Sr|II|III|IV)\b)?"
 )
 _ITEM = re.compile(r"(?:\([^()]{0,40}\)|(?! / | - )[^,;:、|•●·▪■\uf000-\uf8ff()])+")
 
@@ -84,6 +84,8 @@ def _names(text: str) -> Iterator[Filler]:
     """Companies; then people and other capitalised words that are no part of one."""
     found = [Filler(m.start, m.end, m.value) for m in names.find_companies(text)]
     bare = [Filler(*m.span(), m[0], BARE_NAME) for m in _CAPITALS.finditer(text)]
+    places = {place.value.lower() for place in names.find_places(text)}
+    bare = [filler for filler in bare if str(filler.content).lower() not in places]
     for filler in sorted((*_people(text), *bare), key=lambda f: f.start - f.end):
         if all(filler.end <= other.start or other.end <= filler.start for other in found):
             found.append(filler)

@@ -60,12 +60,15 @@ class Prose(_Part):
         min_length=1, max_length=200
     )
     words: dict[str, Text] = {}  # Parts of patterns, used as <name>.
+    mentions: Texts = ()  # Only sentences with one of these words are read, which is quicker.
     unless: Texts = ()  # A sentence that holds one of these says nothing about the field.
     order: Texts = ()  # Choices from lowest to highest: the highest that is found wins.
     spellings: dict[str, Texts] = {}  # By the value to give, other ways to write it.
     between: tuple[float, float] | None = None  # The range of a number, or of a list's length.
     counted_from: str | None = None  # The date field at which a {term} starts.
     goes_with: str | None = None  # Prefer the value in the same entry as that field's value.
+    together: bool = False  # One sentence usually names every member of the list.
+    ties: Literal["first", "latest"] = "first"  # Of equally good values.
     counts: Literal["years", "months"] = "years"  # The unit of {periods}.
 
     def compiled(self, source: str) -> Pattern:
