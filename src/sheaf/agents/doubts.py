@@ -39,7 +39,8 @@ def doubtful_items(record: Record, template: Template, has_tables: bool) -> bool
     values = [value for item in record.items for value in item.values()]
     if any(value.evidence and value.evidence.method == "exact" for value in values):
         return False
-    missing = not record.items and has_tables
+    strange = not any(column.concepts for column in template.items)
+    missing = not record.items and (has_tables or strange)
     return bool(template.items) and (missing or any(value.flag for value in values))
 
 

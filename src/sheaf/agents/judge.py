@@ -17,6 +17,7 @@ from sheaf.engine.node import Contract, Result
 from sheaf.errors import Language, Message, SheafError
 from sheaf.expressions.operations import text as as_text
 from sheaf.expressions.rule import Rule
+from sheaf.fields.spellings import respelled
 from sheaf.llm.faults import ModelError
 from sheaf.records.record import Fields
 from sheaf.records.schema import Column, Schema
@@ -25,12 +26,11 @@ from sheaf.records.value import Evidence, Kind, Value
 DEFAULT_FIELD = "score"
 FULL_SCORE = 100
 MOST_EACH = 100
-SHOWN_CHARACTERS = 80  # Of a value, in a reason.
+SHOWN_CHARACTERS = 130  # Of a value or a clause, in a reason.
 ANSWERS = ("yes", "no", "unknown")
 SIGNS = {"yes": "✓", "no": "✗", "unknown": "?"}
 
 NEEDS_A_MODEL = Message("judge.no_model", "it needs a model", "需要连接模型")
-OTHER_SIDE = Message("judge.other_side", "the clause is in our favour", "该条款对我方有利")
 
 
 class Judged(NamedTuple):
@@ -123,15 +123,23 @@ class Judge(Agent):
             verdict = await asyncio.to_thread(found_in, await self.document(task), words)
         else:
             verdict = Verdict("unknown", NEEDS_A_MODEL)
-        if criterion.subject and verdict.answer == "yes" and verdict.evidence is not None:
-            side = self.fill(self.spec.side, task)
-            document = await self.document(task) if side else None
-            if document is not None:
-                sides = Sides(document, side)
-                if not sides.known:
-                    return replace(verdict, reason=_no_such_side(side))
-                if sides.subject(verdict.evidence.text) not in (None, criterion.subject):
-                    return replace(verdict, answer="no", reason=OTHER_SIDE)
+        if criterion.against_us and verdict.answer == "yes":
+            return await self._for_our_side(task, verdict)
+        return verdict
+
+    async def _for_our_side(self, task: Task, verdict: Verdict) -> Verdict:
+        side = self.fill(self.spec.side, task)
+        document = await self.document(task) if side and verdict.evidence else None
+        if document is None or verdict.evidence is None:
+            return verdict
+        sides, (en, zh) = Sides(document, side), (verdict.reason.en, verdict.reason.text("zh"))
+        if not sides.known:
+            en, zh = f"{en} (which party is {side}?)", f"{zh}（未能确定“{side}”是哪一方）"
+            return replace(verdict, reason=Message("judge.no_such_side", en, zh))
+        clauses = (verdict.evidence, *verdict.others)
+        if all(sides.favours_us(clause.text) for clause in clauses):
+            reason = Message("judge.in_our_favour", f"in our favour: {en}", f"对我方有利：{zh}")
+            return replace(verdict, answer="no", reason=reason)
         return verdict
 
     def _by_rule(self, task: Task, rule: Rule, more: dict[str, Any]) -> Verdict:
@@ -152,6 +160,7 @@ class Judge(Agent):
             Message("judge.rule", facts("en"), facts("zh")),
             next((value.evidence for value in used.values() if value.evidence), None),
             next((value.flag for value in used.values() if value.flag), None),
+            tuple(a.evidence for v in used.values() for a in v.alternatives if a.evidence),
         )
 
     async def _by_model(self, task: Task, question: str) -> Verdict:
@@ -227,10 +236,15 @@ def _as_document(task: Task) -> Document:
 def _shown(value: Value, language: Language) -> str:
     if value.data is None:
         return "未写明" if language == "zh" else "not stated"
-    if value.kind is Kind.YESNO:
-        found = value.data in ("yes", True)
-        return ("是" if found else "否") if language == "zh" else "yes" if found else "no"
-    return as_text(value.data)[:SHOWN_CHARACTERS]
+    if value.kind is Kind.YESNO and value.evidence is not None:
+        return f"“{_short(respelled(value.evidence.text, 'text'))}”"
+    if value.kind is Kind.YESNO and value.data == "no" and not value.edited:
+        return "未找到" if language == "zh" else "none found"
+    return _short(as_text(value.data))
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= SHOWN_CHARACTERS else f"{text[:SHOWN_CHARACTERS]}…"
 
 
 def _doubt(titles: Sequence[str]) -> Message | None:
@@ -240,14 +254,6 @@ def _doubt(titles: Sequence[str]) -> Message | None:
         "judge.unsure",
         f"These are undecided or rest on a doubtful value: {'; '.join(titles)}. Check them.",
         f"以下标准无法判断，或依据的值存疑：{'；'.join(titles)}。请核对。",
-    )
-
-
-def _no_such_side(side: str) -> Message:
-    return Message(
-        "judge.no_such_side",
-        f"counted, as it is not clear which party {side} is",
-        f"无法确定“{side}”是哪一方，故计入",
     )
 
 

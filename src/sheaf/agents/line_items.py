@@ -53,7 +53,9 @@ class ItemAsker:
             for index, row in enumerate(passages.rows)
             if pages[row.page].blocks[row.block].table is not None
         ]
-        known = read + in_tables or [0, len(passages.rows)]
+        known = read + in_tables
+        if not known or (not read and sum(passages.tokens) <= 2 * TOKENS_A_PART):
+            known = [0, len(passages.rows)]
         start, stop = max(min(known) - WRAPPED_ROWS, 0), max(known) + WRAPPED_ROWS + 1
         rows = range(len(passages.rows))[start:stop]
         parts = passages.in_parts(rows, TOKENS_A_PART)

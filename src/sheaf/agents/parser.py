@@ -5,20 +5,22 @@ import asyncio
 from msgspec.structs import replace
 
 from sheaf.agents.agent import Agent, Desk, Task
+from sheaf.agents.packed import PackedLadder
 from sheaf.agents.spec import AgentSpec
 from sheaf.documents import read
 from sheaf.documents.model import Document
 from sheaf.engine.node import Contract, Result
 from sheaf.errors import NotADocumentError, SheafError
 from sheaf.fields import ladder
-from sheaf.fields.split import read_parts
 from sheaf.fields.template import Template
 from sheaf.llm.faults import ModelError
 from sheaf.llm.ledger import Account
 from sheaf.records.periods import find_periods
 from sheaf.records.record import Record, Source, Status
 from sheaf.records.schema import Schema
+from sheaf.records.value import Value
 
+FEWEST_FIELDS = 2  # That a model must find on the page, to overrule a setting aside.
 FUTURE_DATE = "reader.future_date"  # A flag that time will lift.
 
 
@@ -33,6 +35,7 @@ class Parser(Agent):
             )
         self.template = desk.templates.get(spec.template)
         self._layouts = desk.layouts.snapshot(self.template)
+        self._ladder = PackedLadder(self.template, self._layouts)
         self._worded = not self.cascade
         self._wording = asyncio.Lock()
 
@@ -57,7 +60,7 @@ class Parser(Agent):
             return Result(verdict=Status.SKIPPED, reason=error.message)
         if not self._worded:
             await self._add_wordings(task)
-        parts = await step.compute(read_parts, document, self.template, self._layouts, step.today)
+        parts = await self._ladder.read(document, step)
         records = [replace(r, source=replace(source, pages=p or source.pages)) for p, r in parts]
         if self.cascade:
             records = [await self._with_model(task, document, record) for record in records]
@@ -88,7 +91,7 @@ class Parser(Agent):
                     task.notes.append(error.message)
                 else:
                     wordings.keep(self.template, worded, names, self.desk)
-                    self.template = worded
+                    self.template, self._ladder = worded, PackedLadder(worded, self._layouts)
                 task.account.add(account)
             self._worded = True
 
@@ -98,7 +101,7 @@ class Parser(Agent):
 
         source = record.source or Source("")
         if record.verdict is Status.SKIPPED:
-            return record
+            return await self._second_opinion(task, document, record)
         if source.pages is not None:
             document = document.part(*source.pages)
         fields = doubtful_fields(record, self.template, empty_too=self.spec.ask == "empty")
@@ -118,6 +121,18 @@ class Parser(Agent):
                 self.desk.layouts.teach, self.template, document, confirmed, source
             )
         return record
+
+    async def _second_opinion(self, task: Task, document: Document, skipped: Record) -> Record:
+        """Where a template has only its fields, the reader may just not know their labels."""
+        template = self.template
+        if template.titles or template.other_titles or any(f.required for f in template.fields):
+            return skipped
+        empty = {
+            field.name: Value(None, field.kind) for field in template.fields if not field.helper
+        }
+        record = await self._with_model(task, document, Record(empty, source=skipped.source))
+        found = sum(value.data is not None for value in record.fields.values())
+        return record if task.failure or found >= min(FEWEST_FIELDS, len(empty)) else skipped
 
 
 def _counts_to_today(template: Template, document: Document) -> bool:

@@ -77,11 +77,11 @@ class Criterion(_Conditional):
         "一个列表；对其中每个 item 分别判断。",
         None,
     )
-    subject: Literal["us", "them"] | None = setting(
-        "条款主体",
-        "Not a yes if the clause is plainly about the other side.",
-        "条款明显针对另一方时不算“是”。",
-        None,
+    against_us: bool = setting(
+        "仅计对我方不利的",
+        "Not a yes if the clause is plainly in our side's favour.",
+        "条款明显对我方有利时不算“是”。",
+        False,
     )
 
     @model_validator(mode="after")

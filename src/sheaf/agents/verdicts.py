@@ -22,6 +22,7 @@ class Verdict(Struct, frozen=True):
     reason: Message
     evidence: Evidence | None = None  # Its text is the quote.
     doubt: Message | None = None  # It rests on a value that is flagged, or on a model that failed.
+    others: tuple[Evidence, ...] = ()  # More places that bear on it.
 
 
 def found_in(document: Document | None, words: Sequence[str]) -> Verdict:

@@ -25,13 +25,14 @@ CLEAR_PRINT = (
 )
 CHECK_FLAGS = "check."
 # The reader was unsure which of several candidates is meant: a second opinion settles that.
-CHOICE_FLAGS = ("reader.", "prose.")
+CHOICE_FLAGS = ("reader.rival", "reader.no_label", "reader.weak_label", "prose.rival", "prose.weak")
 
 DIFFERS = Message(
     "model.differs",
     "The model and the built-in reader read this differently. Choose the right one.",
     "模型与内置读取的结果不一致。请选择正确的值。",
 )
+BOTH_ADD_UP = replace(DIFFERS, code="model.differs_from_checked")
 UNCONFIRMED = Message(
     "model.unconfirmed",
     "Only the model found this, and nothing confirms it. Check it against the page.",
@@ -63,6 +64,10 @@ def weighed(
         if same(field.kind, claim.data, read.data):
             if plain and read.flag is not None and read.flag.code.startswith(CHOICE_FLAGS):
                 fields[name] = replace(read, flag=None)
+            continue
+        if read.checked:  # A check that passes for both cannot choose between them.
+            others = (Alternative(claim.data, claim.evidence), *read.alternatives)
+            fields[name] = replace(read, flag=read.flag or BOTH_ADD_UP, alternatives=others)
             continue
         others = tuple(a for a in read.alternatives if not same(field.kind, a.data, claim.data))
         flag: Message | None = UNCONFIRMED

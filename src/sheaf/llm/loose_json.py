@@ -12,12 +12,14 @@ from typing import Any
 
 MAX_REPLY_CHARACTERS = 1_000_000
 MAX_DEPTH = 20
-MAX_FALSE_STARTS = 50  # Braces in prose that open no object.
+MAX_BRACES = 200  # Outside any object: each is tried as the start of one.
 
 _THOUGHT_END = re.compile(
     r"</(?:think|thinking|thought|reasoning)>|\[/THINK\]|◁/think▷|<\|channel\|>final<\|message\|>",
     re.IGNORECASE,
 )
+_BRACE_OR_END = re.compile(rf"\{{|{_THOUGHT_END.pattern}", re.IGNORECASE)
+_STRICT = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
 _THOUGHT_START = re.compile(r"\s*<(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
 _SPACE = re.compile(r"(?:[\s\ufeff\u200b]+|//[^\n]*|#\s[^\n]*|/\*.*?(?:\*/|\Z))*+", re.DOTALL)
 _CLOSERS = {'"': '"', "'": "'", "“": '”"', "”": '”"', "‘": "’'"}
@@ -26,10 +28,12 @@ _NEXT_KEY = r"""(?:["'“][^"'”\n]{0,200}["'”]|[^\s"',:：，{}]{1,60})\s*[:
 _ENDS = {
     "key": re.compile(r"\s*[:：]"),
     "member": re.compile(
-        rf"""\s*(?:[,，]\s*)?(?:[}}\]]|//|/\*|#\s|\Z|["'“][^"'”]*\Z)|\s*[,，;]\s*{_NEXT_KEY}"""
+        rf"""\s*(?:[,，]\s*)?(?:[}}\]]|//|/\*|#\s|\Z)|\s*[,，;\n]\s*{_NEXT_KEY}"""
         rf"""|\s+(?=["'“]){_NEXT_KEY}"""
     ),
-    "element": re.compile(r"""\s*(?:[,，]\s*(?:["'“{\[\]\d-]|null|//|\Z)|\]|//|\Z)|\s*\n"""),
+    "element": re.compile(
+        r"""\s*(?:[,，]\s*(?:["'“{\[\]\d-]|null|true|false|//|\Z)|\]|//|\Z)|\s*\n"""
+    ),
 }
 _BARE = {
     "key": re.compile(r"[^:：{}\[\],\n]{1,200}"),
@@ -66,10 +70,19 @@ def find_object(text: str, keys: Collection[str]) -> dict[str, Any]:
 
 
 def without_thoughts(text: str) -> str:
-    text = _THOUGHT_END.split(text)[-1]
-    if _THOUGHT_START.match(text):
+    """What follows the last thought. Inside sound JSON, an end of thought is only a quote."""
+    at = start = braces = 0
+    while mark := (_BRACE_OR_END if braces < MAX_BRACES else _THOUGHT_END).search(text, at):
+        at = mark.end()
+        if mark[0] == "{":
+            braces += 1
+            with suppress(ValueError, RecursionError):
+                at = _STRICT.raw_decode(text, mark.start())[1]
+        else:
+            start = at
+    if _THOUGHT_START.match(text, start):
         raise CutOffError
-    return text.strip()
+    return text[start:].strip()
 
 
 def _loose(key: str) -> str:
@@ -82,7 +95,7 @@ def _unwrapped(data: object, wanted: dict[str, str], depth: int = 0) -> Iterator
         return
     if isinstance(data, str) and data.lstrip().startswith("{"):
         with suppress(UnreadableError):
-            yield from _unwrapped(_Scanner(data, 0).value("member", 0), wanted, depth + 1)
+            yield from _unwrapped(_Scanner(data, 0).whole(), wanted, depth + 1)
     elif isinstance(data, list) and len(data) == 1:
         yield from _unwrapped(data[0], wanted, depth + 1)
     elif isinstance(data, dict):
@@ -96,22 +109,19 @@ def _unwrapped(data: object, wanted: dict[str, str], depth: int = 0) -> Iterator
 
 
 def _objects(text: str) -> Iterator[object]:
-    # Whole JSON comes first: a quote inside it may hold what looks like the end of a thought.
-    for prepare in (str.strip, without_thoughts):
-        part = prepare(text)
-        with suppress(ValueError, RecursionError):
-            yield json.loads(part, parse_float=str, parse_int=str, parse_constant=lambda _: None)
+    text, at = without_thoughts(text), 0
+    if text.startswith('"{'):
+        with suppress(ValueError):
+            text = json.loads(text)
+    for _ in range(MAX_BRACES):
+        if (at := text.find("{", at)) < 0:
             return
-    at, false_starts = 0, 0
-    while (at := part.find("{", at)) >= 0 and false_starts < MAX_FALSE_STARTS:
-        scanner = _Scanner(part, at)
+        scanner = _Scanner(text, at)
         try:
-            yield scanner.value("member", 0)
-        except CutOffError:
-            raise
-        except UnreadableError:
-            false_starts += 1
-            if scanner.members > 1:  # It was the answer: a part of it must not pass for the whole.
+            yield scanner.whole()
+        except UnreadableError as error:
+            # If it was the answer, a part of it must not pass for the whole.
+            if isinstance(error, CutOffError) or scanner.members > 1:
                 raise
         at = max(scanner.at, at + 1)
 
@@ -119,6 +129,13 @@ def _objects(text: str) -> Iterator[object]:
 class _Scanner:
     def __init__(self, text: str, at: int) -> None:
         self.text, self.at, self.members = text, at, 0
+
+    def whole(self) -> Any:
+        try:
+            data, self.at = _STRICT.raw_decode(self.text, self.at)
+        except (ValueError, RecursionError):
+            return self.value("member", 0)
+        return data
 
     def value(self, place: str, depth: int) -> Any:
         if depth > MAX_DEPTH:

@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 import ssl
+import warnings
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from functools import cache
@@ -25,6 +26,8 @@ from sheaf.llm.prompt import Prompt, Reply, ToolCall, Turn
 from sheaf.storage.vault import LOOPBACK, REVEALING_CHARACTERS, Secret
 
 os.environ["PYDANTIC_AI_NO_VERSION_CHECK"] = "1"
+# It warns a programmer of each setting that a model lacks, and then leaves the setting out.
+warnings.filterwarnings("ignore", category=UserWarning, module=r"pydantic_ai\b")
 
 ANSWER_TOOL = "answer"
 CONNECT_SECONDS = 10.0
@@ -49,6 +52,10 @@ _CAUSES: tuple[tuple[type[BaseException], Cause], ...] = (
     (exceptions.ModelServerError, "server"),
     (exceptions.ModelUnavailableError, "server"),
     (exceptions.ModelEmptyResponseError, "server"),
+)
+_HEADERS = re.compile(
+    r"host|accept(-encoding)?|content-(type|length)|user-agent|authorization"
+    r"|x-(goog-)?api-key|anthropic-(version|beta)"
 )
 _STATUSES: dict[int, Cause] = {401: "key", 402: "quota", 403: "key", 404: "missing", 429: "busy"}
 _PASSING: tuple[Cause, ...] = ("timeout", "busy", "unreachable", "server")
@@ -95,6 +102,12 @@ def _text_of(event: messages.ModelResponseStreamEvent) -> str:
     return ""
 
 
+async def _own_headers_only(request: httpx2.Request) -> None:
+    """The libraries add accounts and tokens from the environment, and facts about this computer."""
+    for name in [name for name in request.headers if not _HEADERS.fullmatch(name)]:
+        del request.headers[name]
+
+
 @cache
 def _certificates() -> ssl.SSLContext:
     return httpx2.create_ssl_context()
@@ -105,6 +118,7 @@ async def _connected(spec: ModelSpec, secret: Secret | None) -> AsyncIterator[Mo
     """A client that lives, with the key, for one call. Any failure inside becomes a fault."""
     client = httpx2.AsyncClient(
         verify=_certificates(),
+        event_hooks={"request": [_own_headers_only]},
         follow_redirects=False,  # The key and the document go to the named host only.
         trust_env=urlsplit(spec.base_url).hostname not in LOOPBACK,
         timeout=httpx2.Timeout(spec.timeout, connect=min(spec.timeout, CONNECT_SECONDS)),
@@ -128,25 +142,15 @@ def _model(spec: ModelSpec, key: str, client: httpx2.AsyncClient) -> Model:
         from pydantic_ai.providers.google import GoogleProvider
 
         return GoogleModel(spec.model, provider=GoogleProvider(**reach))
-    from pydantic_ai.models.openai import OpenAIChatModel
-    from pydantic_ai.profiles.openai import OpenAIModelProfile
-    from pydantic_ai.providers import infer_provider_class
+    from sheaf.llm.compatible import compatible_model
 
-    dialect = {"deepseek": "deepseek", "qwen": "alibaba", "ollama": "ollama"}.get(spec.provider)
-    # The server, not a table of model names, says what it cannot do.
-    profile = OpenAIModelProfile(
-        supports_json_object_output=True,
-        supports_image_input=spec.vision,
-        may_tokenize_special_tokens_in_content=True,
-    )
-    if dialect in (None, "ollama"):
-        profile["supports_json_schema_output"] = True
-    provider = infer_provider_class(dialect or "openai")(**reach)
-    return OpenAIChatModel(spec.model, provider=provider, profile=profile)
+    return compatible_model(spec, reach)
 
 
 def _options(spec: ModelSpec, prompt: Prompt, mode: Mode) -> dict[str, Any]:
-    settings = ModelSettings(temperature=0, max_tokens=min(MAX_REPLY_TOKENS, spec.context // 2))
+    settings = ModelSettings(max_tokens=min(MAX_REPLY_TOKENS, spec.context // 2))
+    if spec.provider not in ("anthropic", "gemini"):  # Those refuse it, or advise against it.
+        settings["temperature"] = 0
     if spec.provider != "gemini":  # Its library does not retry unasked. The cascade does that.
         settings["max_retries"] = 0
     parameters = ModelRequestParameters(
@@ -236,9 +240,16 @@ def _fault(error: Exception, spec: ModelSpec, secret: Secret | None) -> ModelErr
         detail = str(error)
     if cause == "server" and re.search(r"response_format|json_schema|tool_choice|grammar", detail):
         cause = "rejected"  # Some servers answer 500 to a mode that they lack.
-    wait = (getattr(error, "retry_after", None) or 0.0) if cause in _PASSING else None
+    wait = _pause(error) if cause in _PASSING else None
     detail = detail if secret is None else secret.scrub(detail)
     return fault(cause or "protocol", spec.name, detail, wait)
+
+
+def _pause(error: Exception) -> float:
+    asked = (getattr(error, "headers", None) or {}).get("retry-after", "")
+    if re.fullmatch(r"\d+\.\d+", asked):  # The library reads only whole seconds, and dates.
+        return float(asked)
+    return float(getattr(error, "retry_after", None) or 0)
 
 
 def _words(body: object) -> str:
