@@ -18,6 +18,8 @@ ADD_ROW = "REPLACE INTO run_rows VALUES (?, ?, ?, ?, ?, ?, ?)"
 SET_ITEM = "UPDATE run_items SET state = ? WHERE run = ? AND item = ?"
 _STATEMENTS = (REPLACE_STEP, ADD_STEP, ADD_WAITING, ADD_ROW, SET_ITEM)
 
+LINGER_SECONDS = 0.05
+
 
 class Journal:
     def __init__(self, database: Database, on_fault: Callable[[Exception], None]) -> None:
@@ -26,13 +28,23 @@ class Journal:
         self._rows: dict[str, list[tuple[Any, ...]]] = {sql: [] for sql in _STATEMENTS}
         self._waiters: list[asyncio.Future[None]] = []
         self._due = False
+        self._lingering: asyncio.TimerHandle | None = None
         self._broken = False
 
-    def write(self, statement: str, row: tuple[Any, ...]) -> None:
+    def write(self, statement: str, row: tuple[Any, ...], *, patient: bool = False) -> None:
+        """A `patient` row waits a moment for others to share its commit."""
         self._rows[statement].append(row)
-        if not self._due:
-            self._due = True
+        if patient and not self._due:
+            self._lingering = asyncio.get_running_loop().call_later(LINGER_SECONDS, self.flush)
+        elif not patient and (self._lingering or not self._due):
+            self._stop_lingering()
             asyncio.get_running_loop().call_soon(self.flush)
+        self._due = True
+
+    def _stop_lingering(self) -> None:
+        if self._lingering is not None:
+            self._lingering.cancel()
+            self._lingering = None
 
     def committed(self) -> asyncio.Future[None]:
         """Done when all that has been written is on the disk."""
@@ -47,6 +59,7 @@ class Journal:
         if not self._due or self._broken:
             return
         self._due = False
+        self._stop_lingering()
         try:
             with self._database.write() as connection:
                 for statement, rows in self._rows.items():

@@ -9,6 +9,10 @@ A = TypeVar("A")
 R = TypeVar("R")
 Place = tuple[int, str]  # The item's number, and its part.
 
+# While more are on their way, a small group waits for them: each group costs a commit.
+LINGER_SECONDS = 0.08
+FULL_GROUP = 64
+
 
 class Gate(Generic[A, R]):
     """Lets through, as one group, all that have no earlier item still on its way."""
@@ -43,7 +47,11 @@ class Gate(Generic[A, R]):
         return answer
 
     async def _drain(self) -> None:
-        while group := self._ready():
+        while self._line and self._line[0] not in self._expected:
+            if self._expected and 0 < len(self._arrived) < FULL_GROUP:
+                await asyncio.sleep(LINGER_SECONDS)
+            if not (group := self._ready()):
+                continue
             results = await self._perform([arrival for arrival, _ in group])
             for (_, answer), result in zip(group, results, strict=True):
                 if not answer.done():

@@ -256,7 +256,9 @@ class Runtime:
             *(step.after, edit, output, origin, step.started, time.time() - step.started),
             *(step.tries, usage and encode(usage).decode()),
         )
-        self.journal.write(journal.ADD_STEP, row)
+        # Workers finish one at a time, and go on to other items while this one waits.
+        patient = reusable and step.computed and self._working > 0
+        self.journal.write(journal.ADD_STEP, row, patient=patient)
         self.monitor.count(step.planned.path, state, usage)
         self.monitor.publish("step", item, step.path, state)
 

@@ -22,11 +22,6 @@ T = TypeVar("T")
 
 
 class Execution(Outside):
-    __slots__ = (
-        *("_computing", "group", "_time_left", "after", "deadline", "digest", "edit", "overlay"),
-        *("page", "path", "planned", "started", "state", "tries", "walk", "worked"),
-    )
-
     def __init__(self, walk: "Walk", planned: Planned, state: State, after: str) -> None:
         super().__init__(walk.plan.variables, walk.runtime.setup.today)
         self.walk = walk
@@ -39,6 +34,7 @@ class Execution(Outside):
         self.edit: Fields = {}  # What a person changed in its input.
         self.started = 0.0
         self.tries = 0
+        self.computed = False
         self.worked = planned.body is None  # A container works only if a step inside it does.
         self.page: tuple[int, int] | None = None
         self.deadline: asyncio.Timeout | None = None
@@ -110,6 +106,7 @@ class Execution(Outside):
                 self.looked.add(FILE)
 
     async def compute(self, function: Callable[..., T], *args: Any) -> T:
+        self.computed = True
         executor = self.walk.runtime.executor
         if not isinstance(executor, Pool):
             return await asyncio.wrap_future(executor.submit(function, *args))
