@@ -255,3 +255,38 @@ def typed_prose(pen):
 )
 def test_what_only_lines_up_is_no_table(draw):
     assert drawn(draw).pages[0].tables == ()
+
+
+def test_the_only_label_between_two_rules_spans_their_rows():
+    rows = [["Region", "Country", "Sales"], ["", "France", "12"], ["Europe", "Spain", "9"]]
+    rows += [["", "Italy", "7"], ["Asia and the", "Japan", "22"], ["Pacific", "Korea", "13"]]
+
+    def draw(pen):
+        pen.rows([60, 160, -300], 100, rows)
+        for y in (88, 104, 152, 184):
+            pen.line(56, y, 304, y)
+
+    labels = [(c.text, c.rowspan) for c in only_table(draw).cells if c.col == 0]
+    assert labels == [("Region", 1), ("Europe", 3), ("Asia and the\nPacific", 2)]
+
+
+def test_a_statement_keeps_its_header_signs_and_subheadings():
+    def draw(pen):
+        pen.text(318, 84, "Year ended 31 March")
+        pen.line(290, 88, 440, 88)
+        rows = [
+            ["", "", "2026", "", "2025"],
+            ["Revenue:"],
+            ["Goods", "$", "12,400", "$", "(1,200)"],
+        ]
+        rows += [["Services", "", "900", "", "—"], ["Total", "$", "13,300", "$", "(1,200)"]]
+        pen.rows([60, 295, -350, 385, -440], 100, rows)
+
+    assert texts(only_table(draw)) == [
+        ["", "Year ended 31 March"],
+        ["", "2026", "2025"],
+        ["Revenue:", "", ""],
+        ["Goods", "$ 12,400", "$ (1,200)"],
+        ["Services", "900", "—"],
+        ["Total", "$ 13,300", "$ (1,200)"],
+    ]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from sheaf.documents.structure import lookalikes
+from sheaf.documents.structure import cues, lookalikes
 from sheaf.documents.structure.columns import Columns
 from sheaf.documents.structure.draft import Draft, Slot
 from sheaf.documents.structure.edges import Edge, between, ruled_across
@@ -51,7 +51,7 @@ def aligned_tables(
         found = _one_table(rows, range(region.first, region.last + 1), seed)
         tried.update(found)
         part = rows[found.start : found.stop]
-        if len(part) < 2:
+        if len(part) < 2 or all(cues.LABEL.match(row[0].text) for row in part):
             continue
         x = lookalikes.page_gutter(rows, found, drawing.floors)
         if x is not None and depth < DEEPEST_SPLIT:
@@ -129,8 +129,10 @@ def rows_to_draft(rows: list[Row], drawing: Drawing, tolerances: Tolerances) -> 
     groups = _entries(body, columns, drawing.floors, box)
     for index, group in enumerate(groups, levels):
         slots += _row_slots(index, group, columns)
-    xs = [box.x0, *columns.gutters(), box.x1]
-    return Draft(xs, _row_lines(slots, box), tiled(slots, len(columns)), levels)
+    xs, ys = [box.x0, *columns.gutters(), box.x1], _row_lines(slots, box)
+    if len(columns) > 2:
+        slots = _spread_labels(slots, groups, levels, drawing.floors, box)
+    return Draft(xs, ys, tiled(slots, len(columns)), levels)
 
 
 def _column(phrase: Phrase, columns: Columns) -> int:
@@ -168,6 +170,29 @@ def _row_slots(row: int, phrases: Row, columns: Columns) -> list[Slot]:
     for slot, following in pairwise(ordered):
         slot.col_end = min(slot.col_end, following.col)
     return ordered
+
+
+def _spread_labels(
+    slots: list[Slot], groups: list[Row], levels: int, floors: Sequence[Edge], box: Box
+) -> list[Slot]:
+    """The only label between two rules belongs to all the rows between them."""
+    labels = {slot.row: slot for slot in slots if slot.col == 0 and slot.row >= levels}
+    ruled = [
+        row
+        for row, (above, below) in enumerate(pairwise(groups), levels + 1)
+        if ruled_across(floors, above[-1].y, below[0].y, box.x0, box.x1)
+    ]
+    gone: set[Slot] = set()
+    for start, stop in pairwise([levels, *ruled, levels + len(groups)] if ruled else ()):
+        own = [labels[row] for row in range(start, stop) if row in labels]
+        phrases = [phrase for slot in own for phrase in slot.phrases]
+        one = all(cues.runs_on(a.phrases[-1].text, b.phrases[0].text) for a, b in pairwise(own))
+        full = all(len(group) > 1 for group in groups[start - levels : stop - levels])
+        worded = 0 < len(own) < 3 and phrases[0].text[0].isalpha() and not phrases[0].text.islower()
+        if worded and one and full and all(slot.col_end == 1 for slot in own):
+            own[0].row, own[0].row_end, own[0].phrases = start, stop, phrases
+            gone.update(own[1:])
+    return [slot for slot in slots if slot not in gone]
 
 
 def _row_lines(slots: list[Slot], box: Box) -> list[float]:

@@ -23,6 +23,7 @@ class Style:
     def __init__(self, rows: Sequence[Row], scanned: bool, tolerances: Tolerances) -> None:
         sizes: Counter[tuple[float, bool]] = Counter()
         steps: Counter[float] = Counter()
+        self.margins: dict[int, float] = {}  # How far right the lines from each indent reach.
         previous = None
         for row in rows:
             phrase = row[0]
@@ -31,6 +32,9 @@ class Style:
                 step = (phrase.y - previous.y) / phrase.size
                 if 0.8 < step < LOOSEST_LEADING:
                     steps[round(step, 1)] += 1
+                if phrase.text[0].islower():
+                    left = round(previous.x0)
+                    self.margins[left] = max(self.margins.get(left, 0.0), previous.x1)
             previous = phrase
         self.size, self.bold = sizes.most_common(1)[0][0] if sizes else (10.0, False)
         step, count = steps.most_common(1)[0] if steps else (0.0, 0)
@@ -63,9 +67,9 @@ def _continues(group: list[Row], row: Row, style: Style) -> bool:
         return False
     if line.text[0].islower() and not cues.LIST_ITEM.match(line.text):
         return True
-    edge = max(line.x1, group[0][0].x1)
-    room = edge - above.x1
     ended = above.text.endswith(_STOPS)
+    margin = style.margins.get(round(above.x0), 0.0) if ended else 0.0
+    room = max(line.x1, group[0][0].x1, margin) - above.x1
     if above.bold != line.bold and (room > 2 * size or ended or not above.long):
         return False
     if cues.LIST_ITEM.match(line.text) or cues.SECTION.match(line.text):

@@ -113,7 +113,7 @@ def are_labels(draft: Draft, stacks: Sequence[list[Phrase]], figures: Sequence[B
     worded = sum(not slot.phrases[0].figure for slot in filled)
     if 8 * worded < len(filled) and share < DENSE and all(s.phrases[0].figure for s in headings):
         return True
-    if headings and headings[0].phrases[0].text.strip("$%") == "0":
+    if headings and share < DENSE and headings[0].phrases[0].text.strip("$%") == "0":
         return True
     scales = sum(len(stack) > 3 and _is_scale(stack) for stack in stacks)
     return scales > 1 or (scales == 1 and (share < 0.75 or marks > 0) and not headings)

@@ -25,6 +25,7 @@ class Columns:
         self.stops: list[float] = []
         self.members: list[list[Phrase]] = []
         self._rows: list[set[int]] = []
+        self._entries: list[int] = []
         self._spanning: list[Phrase] = []
         self._count = len(rows)
         numbered = [(p, index) for index, row in enumerate(rows) for p in row]
@@ -60,6 +61,7 @@ class Columns:
             self.stops.insert(first, phrase.x1)
             self.members.insert(first, [phrase])
             self._rows.insert(first, {row})
+            self._entries.insert(first, is_entry(phrase))
             return
         if end - first > 1:
             if not all(self._same(index) for index in range(first, end - 1)):
@@ -73,6 +75,7 @@ class Columns:
             self.stops[first] = phrase.x1
         self.members[first].append(phrase)
         self._rows[first].add(row)
+        self._entries[first] += phrase.figure or is_entry(phrase)
 
     def _same(self, index: int) -> bool:
         """Neighbours that never share a row are one column, aligned in two ways."""
@@ -90,6 +93,7 @@ class Columns:
         del self.starts[index + 1], self.stops[index]
         self.members[index] += self.members.pop(index + 1)
         self._rows[index] |= self._rows.pop(index + 1)
+        self._entries[index] += self._entries.pop(index + 1)
 
     def settle(self, *, level: bool = True) -> None:
         """Merge what only looked like two columns, across the narrowest gutter first.
@@ -107,8 +111,7 @@ class Columns:
         ]
 
     def of_figures(self, index: int) -> bool:
-        members = self.members[index]
-        return sum(map(is_entry, members)) >= FIGURE_SHARE * len(members)
+        return self._entries[index] >= FIGURE_SHARE * len(self.members[index])
 
     def alignments(self, phrase: Phrase, index: int, ems: float) -> set[str]:
         """The ways in which the phrase lines up with the column's latest members."""
@@ -128,8 +131,8 @@ class Columns:
         """Cut the phrases that are really crowded cells of neighbouring columns."""
         parted = []
         for phrase in row:
-            first, end = self.span(phrase)
-            if end - first > 1 and len(phrase.words) >= end - first:
+            first, end = self.span(phrase) if len(phrase.words) > 1 else (0, 0)
+            if 1 < end - first <= len(phrase.words):
                 parted += self._pieces(phrase, first, end, tolerances, eager)
             else:
                 parted.append(phrase)

@@ -56,4 +56,4 @@ def runs_on(before: str, after: str) -> bool:
     """Whether the wording alone shows that `after` is the rest of `before`."""
     if after[0].islower() and not LIST_ITEM.match(after):
         return True
-    return before.count("(") > before.count(")") or _OPEN_END.search(before) is not None
+    return before.count("(") > before.count(")") or _OPEN_END.search(before[-6:]) is not None

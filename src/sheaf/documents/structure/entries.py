@@ -5,6 +5,7 @@ neighbour that spacing, wording or wrapping ties it to, or else stands alone as 
 """
 
 from collections.abc import Sequence
+from enum import IntEnum, auto
 from itertools import pairwise
 from statistics import median_low
 
@@ -18,6 +19,20 @@ LOOSE = 1.25  # Of that step. Lines further apart than this share no cell.
 PADDED = 1.1  # Of the step between wrapped lines. A larger one leads to another row.
 WRAP_STEP = 1.75  # Ems. The loosest leading of wrapped text.
 NARROWEST_WRAP = 5.0  # Ems. In a narrower column every line looks full.
+
+
+class Tie(IntEnum):
+    """Why a line may belong with the one above it, from the weakest reason up."""
+
+    NONE = 0
+    REMARK = auto()  # Words under an item, however far.
+    LABEL_FIRST = auto()  # Figures on the last line of their label.
+    WRAP = auto()
+    WORDING = auto()
+    SPACING = auto()
+    OVERLAP = auto()
+    LOOSE_END = auto()  # It runs on, and has no figures of its own.
+
 
 Placed = dict[int, Phrase]
 """One line of a table: its first phrase in each column."""
@@ -50,8 +65,9 @@ class Body:
         among_figures = self.figures.intersection(line)
         if index and self._is_offset(index):
             return False
-        if any(is_entry(line[col]) for col in among_figures):
-            return True
+        for col in among_figures:
+            if is_entry(line[col]):
+                return True
         if len(line) < 2 or (self.figures and not among_figures and index):
             return False
         if self.stub not in line:
@@ -109,62 +125,58 @@ class Body:
 
     def starts(self, ruled: Sequence[bool] = ()) -> list[int]:
         """The lines that start a row. `ruled[i]` says that a rule runs above line `i`."""
+        if self.figures and all(self.anchors):
+            return list(range(len(self.lines)))
         steps = [0.0, *(below - above for above, below in pairwise(self.ys))]
         if spaced := self.spaced():
             return sorted({*spaced, *(index for index, rule in enumerate(ruled) if rule)})
         anchors = [index for index, anchor in enumerate(self.anchors) if anchor]
         breaks = [max(steps[above + 1 : below + 1]) for above, below in pairwise(anchors)]
         usual = median_low(breaks) if breaks else 0.0
-        ties = [0.0] + [
-            0.0 if ruled and ruled[index] else self._tie(index, steps[index], usual)
+        ties = [Tie.NONE] + [
+            Tie.NONE if ruled and ruled[index] else self._tie(index, steps[index], usual)
             for index in range(1, len(self.lines))
         ]
         for above, below in pairwise(anchors):
             weakest = min(range(below, above, -1), key=lambda i: (ties[i], -round(steps[i])))
-            ties[weakest] = 0.0
+            ties[weakest] = Tie.NONE
         return [index for index, tie in enumerate(ties) if not tie]
 
-    def _tie(self, index: int, step: float, usual: float) -> float:
-        """How strongly the line is tied to the one above it: 0 for not at all."""
-        before, line = self.lines[index - 1], self.lines[index]
-        if self.anchors[index - 1] and self.anchors[index]:
-            return 0
+    def _tie(self, index: int, step: float, usual: float) -> Tie:
+        before, line, anchor = self.lines[index - 1], self.lines[index], self.anchors[index]
         size = next(iter(line.values())).size
+        if anchor and self.anchors[index - 1]:
+            return Tie.NONE
         if step < size:
-            return 4.2
+            return Tie.OVERLAP
         if step > max(WRAP_STEP * size, TIGHT * usual) or (usual and step > LOOSE * usual):
-            remark = self.figures and not self.anchors[index] and self.stub < min(line)
-            return 0.5 if remark and min(line) not in self.figures else 0
+            remark = self.figures and not anchor and self.stub < min(line)
+            return Tie.REMARK if remark and min(line) not in self.figures else Tie.NONE
+        heads = anchor and len(before) > 2 and self.figures.intersection(before)
+        if heads or self._is_subheading(index):
+            return Tie.NONE
         shared = [col for col in line if col in before]
-        if self.anchors[index] and len(before) > 2 and self.figures.intersection(before):
-            return 0
-        if self._is_subheading(index):
-            return 0
-        if (
-            not self.anchors[index]
-            and any(self._runs_on(before[c], line[c], c) for c in shared)
-            and self._may_run_on(index)
-        ):
-            return 4.5
+        run_on = [line[col] for col in shared if self._runs_on(before[col], line[col], col)]
+        # Under a subheading that ends in a colon, rows may well start in lower case.
+        introduced = any(phrase.text.endswith(":") for phrase in before.values())
+        if run_on and not anchor and not introduced:
+            return Tie.LOOSE_END
         if step < TIGHT * usual:
-            return 4
-        if any(before[col].bold != line[col].bold for col in shared) and self.stub in shared:
-            return 0
-        if any(
-            self._runs_on(before[col], line[col], col)
-            for col in shared
-            if line[col].text < "\u2e80"
-        ):
-            return 3 if self._may_run_on(index) else 0
-        if not self.anchors[index]:
-            return 2 if self.stub not in line or self._wrapped(index) else 0
-        if self.stub not in line:
-            return 1 if list(before) == [self.stub] else 0
-        return 1 if list(before) == [self.stub] and self._hangs(index) else 0
+            return Tie.SPACING
+        if self.stub in shared and any(before[col].bold != line[col].bold for col in shared):
+            return Tie.NONE
+        if any(not cues.is_wide(phrase.text[0]) for phrase in run_on):
+            return Tie.NONE if introduced else Tie.WORDING
+        if not anchor:
+            return Tie.WRAP if self.stub not in line or self._wrapped(index) else Tie.NONE
+        labelled = list(before) == [self.stub] and (self.stub not in line or self._hangs(index))
+        return Tie.LABEL_FIRST if labelled else Tie.NONE
 
     def _is_subheading(self, index: int) -> bool:
-        """A lone label that turns bold, or that steps out to the left of its neighbours."""
+        """A lone label that stands among the figures, turns bold, or steps out to the left."""
         before, line = self.lines[index - 1].get(self.stub), self.lines[index]
+        if len(line) == 1 and self.stub < min(line) and min(line) in self.figures:
+            return line[min(line)].text[0].isupper() and not self.anchors[index]
         if before is None or list(line) != [self.stub]:
             return False
         phrase = line[self.stub]
@@ -175,10 +187,6 @@ class Body:
         if after is None or min(before.x0, after.x0) <= inset:
             return False
         return max(abs(phrase.x - before.x), abs(phrase.x - after.x)) > phrase.size / 3
-
-    def _may_run_on(self, index: int) -> bool:
-        """Under a subheading that ends in a colon, rows may well start in lower case."""
-        return not any(p.text.endswith(":") for p in self.lines[index - 1].values())
 
     def _full(self, col: int, before: Phrase, after: Phrase) -> bool:
         word = after.words[0]

@@ -38,7 +38,8 @@ def header_depth(rows: Sequence[Row], floors: Sequence[Edge]) -> int:
         beneath = len(rows[index]) > 1 and not is_data(rows[index]) and not in_stub(rows[index])
         figures = sum(at < index for at in stubbed)
         # Figures can head columns, but then the rule under them stands out.
-        allowed = len(ruled) < 3 and len(rows) > 5 and not rows[index - 1][0].figure
+        lone = (len(ruled) < 3 and len(rows) > 5) or (len(ruled) == 1 and len(rows) > index + 2)
+        allowed = lone and not (rows[index - 1][0].figure and in_stub(rows[index - 1]))
         if named and not (beneath and data) and figures <= (allowed or rows[index - 1][-1].bold):
             return index
     depth = (stubbed or data or [limit])[0]

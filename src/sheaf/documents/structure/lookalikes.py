@@ -24,6 +24,9 @@ def page_gutter(rows: Sequence[Row], found: range, floors: Sequence[Edge]) -> fl
     box = box_of(phrases)
     reach = RULE_REACH * phrases[0].size
     rules = between(floors, box.top - reach, box.bottom + reach)
+    spanned = sum(rule.start < box.x0 + reach and rule.stop > box.x1 - reach for rule in rules) > 1
+    if spanned or (len(rules) < 6 and not any(phrase.long for phrase in phrases)):
+        return None
     columns = Columns(rows[found.start : found.stop])
     columns.settle(level=False)
     gutters = columns.gutters()

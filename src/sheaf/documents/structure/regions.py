@@ -16,9 +16,9 @@ from sheaf.documents.structure.tolerances import Tolerances
 
 LONGEST_CELL = 14  # Lines in a row that may pass with nothing beside them.
 MOST_CROSSINGS = 3  # Lines in a row that may run across the columns. Prose counts double.
-TWIN_CELLS = 4
+TWIN_CELLS = 4  # Aligned cells that tie a row to a table over any gap.
 HEADING_SIZE = 1.17  # Times the size of the table's text. Its own subheadings are smaller.
-HEADER_LINES = 9
+HEADER_LINES = 9  # Three levels of headings, each of three lines.
 WRAP_GAP = 0.55  # Ems of blank paper between the lines of a cell.
 HEADER_GAP = 1.1  # Ems of blank paper within a header that no rule caps.
 
@@ -140,7 +140,7 @@ class Region:
 
     def _heads(self, row: Row) -> bool:
         """Words over columns of figures, and no figure."""
-        if len(row) < 2 or any(is_entry(p) and not cues.YEAR.fullmatch(p.text) for p in row[1:]):
+        if len(row) < 2 or any(is_entry(p) and not cues.YEAR.fullmatch(p.text) for p in row[:0:-1]):
             return False
         columns = self.columns
         over = sum(columns.of_figures(columns.nearest(p)) for p in row[1:])
@@ -149,27 +149,29 @@ class Region:
 
     def _fits(self, row: Row, *, strictly: bool) -> bool:
         columns = self.columns
-        if len(row) < 2 and (strictly or not is_value(row[0])):
+        if len(row) < 2 and (strictly or len(columns) != 2 or not is_value(row[0])):
             return False
-        spans = [columns.span(phrase) for phrase in row]
-        inside = [
-            (p, first) for p, (first, end) in zip(row, spans, strict=True) if end - first == 1
-        ]
-        aligned = [p for p, col in inside if columns.alignments(p, col, self.tolerances.alignment)]
-        figures = sum(is_entry(p) and columns.of_figures(col) for p, col in inside if col)
-        crossing = [p for p in row if self._crosses(p)]
-        if len(row) < 2:  # A figure centred beside a wrapped label.
-            return bool(figures and aligned) and len(columns) == 2
+        inside, crossing, figures = [], [], 0
+        for phrase in row:
+            first, end = columns.span(phrase)
+            if end - first == 1:
+                inside.append((phrase, first))
+                figures += first > 0 and is_entry(phrase) and columns.of_figures(first)
+            elif end > first:
+                crossing.append(phrase)
         if crossing:  # The label of a total, or a remark across a few columns.
             return figures >= len(crossing) + strictly and not any(p.figure for p in crossing)
-        if not figures and sum(bool(cues.LABEL.match(p.text)) for p in row) > 1:
+        if len(row) > 1 and 2 * figures >= len(row):
+            return True
+        slack = self.tolerances.alignment
+        aligned = sum(bool(columns.alignments(phrase, col, slack)) for phrase, col in inside)
+        if figures:  # Alone on its row, it is centred beside a wrapped label.
+            return 2 * aligned >= len(row)
+        if sum(bool(cues.LABEL.match(phrase.text)) for phrase in row) > 1:
             return False
-        if strictly and 2 * len(inside) < len(columns) and not figures:
+        if strictly and 2 * len(inside) < len(columns):
             return False
-        wanted = max(len(row) / 2, 1 if figures else 2)
-        return (
-            len({col for _, col in inside}) > (not figures) and max(len(aligned), figures) >= wanted
-        )
+        return len({col for _, col in inside}) > 1 and aligned >= max(len(row) / 2, 2)
 
     def _climb(self, limit: int) -> None:
         first = self.first
@@ -180,7 +182,7 @@ class Region:
             row, gap = self.rows[index], self._gap(index)
             if self._is_aside(row) or gap > self.tolerances.table_gap:
                 return
-            if 2 * sum(bool(cues.LABEL.match(p.text)) for p in row) >= max(len(row), 2):
+            if self._is_labelled(index, headed):
                 return
             in_stub = len(self.columns) > 1 and row[0].x0 < self.columns.stops[0]
             if in_stub and self._crosses(row[0]) and (headed or row[0].long) and len(row) < 3:
@@ -192,6 +194,13 @@ class Region:
             if headed or len(row) > 1:
                 self.first = index
             headed = headed or len(row) > 1
+
+    def _is_labelled(self, index: int, headed: bool) -> bool:
+        """Labels of a form, rather than a subheading or ruled headings that end in colons."""
+        row = self.rows[index]
+        if not headed and all(phrase.text[-1] in ":：" for phrase in row):
+            return len(row) > 1 and not self._ruled(index, index + 1)
+        return 2 * sum(bool(cues.LABEL.match(phrase.text)) for phrase in row) >= max(len(row), 2)
 
     def _in_header(self, index: int, gap: float, in_stub: bool) -> bool:
         row, columns = self.rows[index], self.columns
