@@ -33,7 +33,7 @@ Shape = Literal[
     "amount", "number", "percent", "identifier", "company", "person", "party", "place", "address",
     "phone", "email", "tax_id", "account", "currency", "text",
 ]  # fmt: skip
-Trait = Literal["letterhead", "addressee", "signature", "title", "first", "last", "largest"]
+Trait = Literal["letterhead", "addressee", "signature", "title", "first", "last", "largest", "sum"]
 
 _KINDS: dict[Type, Kind] = {
     "string": Kind.TEXT,

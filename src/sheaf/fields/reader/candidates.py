@@ -26,8 +26,11 @@ Side = Literal["start", "end"]
 
 WRAPS_AT = 24  # A shorter value is not taken to go on in the next line.
 
+_OFFICIAL_NUMBER = re.compile(
+    r"(?:^|(?<=[ ，（为]))[\u4e00-\u9fff]{1,8}[〔\[【(（]20\d\d[〕\]】)）]第?\d+号"
+)
 _GROUPED_CODE = re.compile(
-    r"(?<![\w/.-])(?:^[A-Z]{2} ?)?[\d*]{1,9}(?:(?: ?[-/] ?|[ .])[A-Z]?[\d*]{1,9}){1,8}(?![\w%])"
+    r"(?<![\w/.-])(?:^[A-Z]{2} ?)?[\d*]{1,9}(?:(?: ?[-/] ?|[ .])[A-Z]{0,2}[\d*]{1,9}){1,8}(?![\w%])"
 )
 
 
@@ -144,6 +147,7 @@ def _figures(sheet: Sheet, spot: Spot, part: Part, habits: Habits) -> list[Candi
             dated = any(day.start < end and start < day.end for day in marks.dates)
             if " " in grouped[0] and not dated:
                 found.append(make("code", grouped[0], start, end))
+    found += (make("code", m[0], *m.span()) for m in _OFFICIAL_NUMBER.finditer(text))
     if len(text) > 8 and marks.codes:
         spans = {(c.start - base, c.end - base) for c in found if c.sort == "code"}
         for known in (*find_tax_ids(text), *find_ibans(text)):

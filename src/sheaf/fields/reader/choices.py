@@ -58,16 +58,11 @@ def rank_options(wanted: Wanted, traits: Traits) -> list[Ranked]:
         if ticked is False:
             continue
         label = label_worth(_from_first_box(c) if ticked else c, wanted, traits)
-        brief = c.end - c.start <= (3 if c.spot.text[c.start].isascii() else 1)
-        if (brief or field.kind is Kind.YESNO) and not (
-            label > 0.3 and (c.whole or ticked or c.start == c.part.start)
-        ):
-            if not (
-                brief
-                and c.spot.text[c.start : c.end] == c.data.upper() != c.data.lower()
-                and len(c.data) == 3
-            ):
-                continue
+        written = c.spot.text[c.start : c.end]
+        brief = len(written) <= (2 if written.isascii() else 1) or written.lower() == "out"
+        answers = label > 0.3 and (c.whole or ticked or c.start == c.part.start)
+        if (brief or field.kind is Kind.YESNO) and not answers:
+            continue  # Such a word is an option only as the answer to its label.
         titled = c.spot in traits.titles
         if not titled and company_likeness(c.spot.text) >= A_COMPANY and not c.whole:
             continue

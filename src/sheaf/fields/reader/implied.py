@@ -29,6 +29,7 @@ _ISSUER = re.compile(
     r"(?i)issu(?:ed|er|es|ing)|letterhead|sen[dt]s? (?:by|it|this|the)|wrote|出具|开具|签发|抬头|发出?.{0,3}的"
 )
 _WE_BUY = re.compile(r"(?i)\b(?:buy|order)\w* from|\bsent to|向.{0,4}(?:采购|订货)")
+_OWN_NUMBER = re.compile(r"(?i)\b(?:of|on) (?:this|the) \w+(?: \w+)?$|\bown\b|^本单|单据")
 _OWN_DATE = re.compile(
     r"(?i)\b(?:written|issued|sent|dated|raised|placed|made out|date (?:of|on) the "
     r"(?:letter|notice|document|form|report|certificate))\b|落款|开具|签发|出具|发出通知|填"
@@ -100,16 +101,21 @@ def places_of(field: Field, shape: str, meaning: Meaning) -> dict[Trait, float]:
     issuers = {"seller", "issuing_body", "insurer", "employer", "laboratory", "hospital", "hotel"}
     issues = _ISSUER.search(field.desc) or (concepts & issuers and not _WE_BUY.search(field.desc))
     if shape in ("company", "party"):
-        return {"letterhead": 0.6} if issues else {"letterhead": 0.15, "addressee": 0.45}
+        if issues:
+            return {"letterhead": 0.6}
+        return {"letterhead": -0.1 if "buyer" in concepts else 0.15, "addressee": 0.45}
     if shape == "address":
         return {"letterhead": 0.4} if issues else {"letterhead": -0.3, "addressee": 0.3}
     if shape == "person":
         return {"signature": 0.2, "addressee": 0.3}
     if shape == "identifier":
-        return {"title": 0.35}
+        return {"title": 0.7 if _OWN_NUMBER.search(field.desc) else 0.15}
     if shape == "date":
         return {"title": 0.55 if is_own_date(field, meaning) else 0.04}
-    return {"largest": 0.15} if "total_amount" in concepts else {}
+    whole = "total_amount" in concepts or (
+        "total" in terms_of(f"{field.name} {field.desc}") and "amount_due" not in concepts
+    )
+    return {"largest": 0.1, "sum": 0.45} if whole and shape == "amount" else {}
 
 
 def is_own_date(field: Field, meaning: Meaning) -> bool:

@@ -7,7 +7,7 @@ from sheaf.fields.reader import words
 from sheaf.fields.reader.parts import LONGEST_LABEL, parts_of, width
 from sheaf.fields.vocabulary.concepts import vocabulary
 from sheaf.fields.vocabulary.matcher import concepts_of, is_label
-from sheaf.fields.vocabulary.terms import lexicon
+from sheaf.fields.vocabulary.terms import lexicon, term_list
 from sheaf.records.currencies import CURRENCY
 from sheaf.records.names import company_likeness
 
@@ -74,6 +74,19 @@ def suits(label: str, sort: str) -> bool:
     """False if the label is known, and a value of this sort cannot be what it announces."""
     concepts, unfit = concepts_of(label), _UNFIT.get(sort, ())
     return not concepts or any(concept.shape not in unfit for concept in concepts)
+
+
+@lru_cache(maxsize=8192)
+def reads_as_label(text: str) -> bool:
+    """It is made of business terms alone and ends as labels do: "Maker's serial", "客户设备号"."""
+    terms = term_list(text) if width(text) < LONGEST_LABEL and not words.DIGIT.search(text) else ()
+    heads = (*lexicon().shapes, "serial", "buyer", "seller")
+    return len(terms) > 1 and terms[-1] in heads and _all_terms().issuperset(terms)
+
+
+@cache
+def _all_terms() -> frozenset[str]:
+    return frozenset(lexicon().terms.values())
 
 
 @lru_cache(maxsize=8192)

@@ -18,7 +18,7 @@ from sheaf.records.numerals import ENGLISH_SMALL, count_of
 MOST_WORDINGS = 120
 LONGEST_VALUE = 80
 SENTENCE_WIDTH = 36
-UNJOINED = 0.3  # The doubt where no "is" or 为 shows that the next words are the value.
+UNJOINED = 0.55  # The doubt where no "is" or 为 shows that the next words are the value.
 IN_PASSING = 0.05  # The doubt in a proper name or a form that a sentence merely holds.
 
 _PROPER = re.compile(

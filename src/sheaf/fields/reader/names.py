@@ -43,9 +43,11 @@ _MISREAD = re.compile(
 _LETTERS_FOR_DIGITS = str.maketrans("058", "OSB")
 _A_REGION = re.compile(r", Co\. [A-Z][a-z]+(?:$|,)|.. SA \d{4}$")
 _BEFORE_A_PERSON = re.compile(
-    r"证明|兹有|委托|授予|授权|聘请|患者|员工|学生|学员|同意|本人|[人员]为?|由"
+    r"证明|兹有|委托|授予|授权|聘请|患者|员工|学生|学员|同意|本人|(?:[人员]|[程医律老]师|师傅|经理|主管|医生)为?|由"
 )
-_AFTER_A_PERSON = re.compile(r"[（(，,。、于系在因自为]|同志|先生|女士|同学|负责|$")
+_AFTER_A_PERSON = re.compile(
+    r"[（(，,。、于系在因自为]|同志|先生|女士|同学|负责|联系|现场|进行|签|到|前往|已|$"
+)
 _TITLED = re.compile(r"同志|先生|女士|同学|[（(，,][男女][，,)）]")
 _SPEAKS = re.compile(
     r"(?i)\b(?:to|for|by|from|of|at|with|is|an|von|aan|par|de la part|thank\w*|welcome)\b"

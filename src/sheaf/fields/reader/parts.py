@@ -14,6 +14,7 @@ _SEPARATOR = re.compile(
 )
 _COLON = re.compile(r"(?<!\d)[:：](?!//)|[:：](?![\d/])|：")
 _WORD_START = re.compile(r"(?<=[ ，,。（(、])[^ ]")
+_TWO_CHARACTER_HEADS = ("日期", "时间", "编号", "单号", "单位", "名称", "部门", "方式", "金额")
 _TRIM = " \t\u3000\xa0_:：,，、"
 
 
@@ -122,4 +123,7 @@ def _chinese_label_start(chunk: str, starts: list[int]) -> int:
     if known:
         return min(known)
     tail = re.search(r"(?<=[\dA-Za-z])[^\dA-Za-z]{2,10}$", chunk)
-    return tail.start() + (chunk[tail.start()] in "日元号") if tail else 0
+    if tail:
+        return tail.start() + (chunk[tail.start()] in "日元号")
+    size = 4 if chunk.endswith(_TWO_CHARACTER_HEADS) else 3 if chunk[-1] in "单人员号日" else 2
+    return len(chunk) - size if len(chunk) - size >= 2 else 0

@@ -8,7 +8,7 @@ from itertools import islice
 from sheaf.fields.reader import words
 from sheaf.fields.reader.candidates import Candidate, with_block
 from sheaf.fields.reader.implied import unit_in
-from sheaf.fields.reader.labels import is_role
+from sheaf.fields.reader.labels import is_role, reads_as_label
 from sheaf.fields.reader.mentions import mentions, spelt_counts
 from sheaf.fields.reader.names import A_COMPANY, company_likeness, name_likeness
 from sheaf.fields.reader.parts import width
@@ -30,6 +30,7 @@ RIGHT_SIDE = 0.3  # The right end of a range.
 SECTION = 0.25  # Under one of the field's `under` headings.
 REPEATED = 0.04  # For each of up to two other places that show the same value.
 LATER_PAGE = 0.02
+LABEL_LIKE = -0.3
 SPEAKS = 0.5  # It looks as values of this concept do.
 SAME_UNIT, OTHER_UNIT = 0.25, -0.5
 MATCHES_PATTERN = 0.25
@@ -62,6 +63,14 @@ def rank(wanted: Wanted, traits: Traits) -> list[Ranked]:
         if fit is None:
             continue
         label = label_worth(c, wanted, traits)
+        if (
+            c.sort in ("name", "text")
+            and not c.part.label
+            and not c.doubt
+            and len(c.data) > 3
+            and reads_as_label(c.data)
+        ):
+            fit += LABEL_LIKE
         if wanted.gist and label > DENIES and (c.sort != "text" or c.ties.own or not c.whole):
             gist = wanted.gist.worth(c)
             label += gist * (1 - label) * (0.5 if label < 0 else 1) if gist > 0 else gist
@@ -74,7 +83,7 @@ def rank(wanted: Wanted, traits: Traits) -> list[Ranked]:
         score = label + fit - c.doubt - LATER_PAGE * (c.sheet is not found.sheets[0])
         if label > DENIES:
             place = sum(worth * traits.of(trait, c) for trait, worth in wanted.where.items())
-            score += place * (1 - 0.7 * max(label, 0)) * (0.7 if label < 0 else 1)
+            score += place * (1 - 0.7 * max(label, 0) * (place > 0)) * (0.7 if label < 0 else 1)
         if wanted.shape == "address" and score > 0.3:
             c = with_block(c)
         ranks.append(Ranked(c, score, label))
@@ -114,11 +123,14 @@ def label_worth(c: Candidate, wanted: Wanted, traits: Traits) -> float:
     ties = c.ties
     own = wanted.score(ties.own) if ties.own else 0.0
     silenced = bool(ties.own) and own < 0.3
+    denied = own < 0 or any(
+        way == "row" and wanted.score(label) < DENIES for label, way, _ in ties.all
+    )
     best = worst = 0.0
     for label, way, strength in ties.all:
         score = wanted.score(label)
         if way == "pair":
-            if score >= (PAIR_FLOOR if own >= 0 and not wanted.spelt_out else SAME_WORDS):
+            if score >= (PAIR_FLOOR if not (denied or wanted.spelt_out) else SAME_WORDS):
                 best = max(best, score * strength)
         elif score > 0:
             best = max(best, score * strength * (SILENCED if silenced and way != "column" else 1))
@@ -151,9 +163,13 @@ def label_worth(c: Candidate, wanted: Wanted, traits: Traits) -> float:
     if own < 0 or worst < 0:
         return best + min(own, worst)
     if silenced:
+        if c.sort == "name" and words.JUST_A_NAME.fullmatch(ties.own):
+            return best
         if is_label(ties.own) or (wanted.field.concepts and c.sort in ("code", "text")):
             return best + ABOUT_SOMETHING_ELSE
-        return best + (0 if wanted.field.concepts or find_labels(ties.own) else UNKNOWN_LABEL)
+        if find_labels(ties.own):
+            return best + ABOUT_SOMETHING_ELSE / 3
+        return best + (0 if wanted.field.concepts else UNKNOWN_LABEL)
     return best
 
 
@@ -248,9 +264,13 @@ def _code_fit(c: Candidate, shape: str) -> float | None:
         return -0.1 + 0.05 * grouped if digits >= 6 else None
     if c.data.isdigit() and digits < 3:
         return -0.2 if c.whole else -0.4
-    if not c.ties.own and (find_phones(c.data) or words.ADDRESS.search(c.spot.text)):
+    if not c.ties.own and find_phones(c.data):
         return -0.4
-    return 0.05 + 0.05 * c.whole + 0.02 * (digits >= 4) - 0.03 * grouped
+    if not c.whole and (c.ties.anchor or not c.ties.own) and words.ADDRESS.search(c.spot.text):
+        return -0.5
+    if not c.whole and re.fullmatch(r"\d{1,3}[.,]\d", c.data):
+        return None
+    return 0.05 + 0.1 * c.whole + 0.02 * (digits >= 4) - 0.03 * grouped
 
 
 def _spelt_code_fit(c: Candidate) -> float | None:

@@ -17,6 +17,7 @@ A_TERM = 0.5  # Against taking one of a sum's terms for its result.
 IN_WORDS = 0.3
 ITEMS_SUM = 0.15
 LABELLED = 0.42  # All members of a sum but one must have this much on their own.
+BESIDE_A_TERM = 0.41  # Enough to try in a sum, and not enough to be taken without one.
 MAY_LOSE = 0.9  # How much worse than the best labels a set that adds up may be.
 MOST_COMBINATIONS = 600
 
@@ -82,7 +83,7 @@ def _by_items(check: Check, ranks: Ranks, items: Sequence[Fields]) -> None:
         for ranked in ranks.get(name, []):
             if abs(_number(ranked)) != total:
                 continue
-            if ranked.label > 0.2:
+            if ranked.label > 0.35:
                 ranked.score += ITEMS_SUM if position == 0 else ITEMS_SUM / 5
             elif (
                 ranked.label >= 0
@@ -134,6 +135,7 @@ def _by_sum(check: Check, ranks: Ranks, template: Template) -> None:
     adjustments = [
         _number(ranks[n][0]) for n in check.adjust if ranks.get(n) and ranks[n][0].score > LABELLED
     ]
+    _lift_neighbours(columns)
     sets = _sets_that_hold(check, columns, corrections(adjustments))
     best = max(sets, key=lambda found: found[0], default=None)
     unchecked = sum(max(ranks[name][0].score, 0) for name in names)
@@ -146,10 +148,23 @@ def _by_sum(check: Check, ranks: Ranks, template: Template) -> None:
         )
         ranked.checked = ranked.checked or telling
         if ranked.parts:
+            for other in ranks[name]:
+                other.score -= A_TERM * (other.candidate in ranked.parts)
             ranks[name].append(ranked)
     terms = {_number(ranked) for ranked in best[1][:-1]} - {_number(best[1][-1])}
     for ranked in ranks[names[-1]] if telling else ():
         ranked.score -= A_TERM * (_number(ranked) in terms)
+
+
+def _lift_neighbours(columns: list[dict[Decimal, list[Ranked]]]) -> None:
+    """Sums are written downwards: the first term stands over the second, and the result below."""
+    middle = next(iter(columns[1].values()), [])[:1] if len(columns) == 3 else []
+    for term in (ranked.candidate for ranked in middle if ranked.label > 0.8):
+        sides = (term.sheet.above(term.spot), term.sheet.below(term.spot))
+        for column, spot in zip(columns[::2], sides, strict=True):
+            for ranked in (r for ranks in column.values() for r in ranks[:1]):
+                if ranked.candidate.spot is spot and ranked.label > -0.5:
+                    ranked.score = max(ranked.score, BESIDE_A_TERM)
 
 
 def _sets_that_hold(
@@ -157,7 +172,8 @@ def _sets_that_hold(
 ) -> Iterator[tuple[float, list[Ranked]]]:
     """Each member in turn may go without a label; the others are drawn from the labelled."""
     labelled = [
-        [v for v, ranks in column.items() if ranks[0].score >= LABELLED][:12] for column in columns
+        [v for v, ranks in column.items() if ranks[0].score >= BESIDE_A_TERM][:12]
+        for column in columns
     ]
     for free in range(len(columns)):
         pools = [list(columns[free])[:60] if i == free else pool for i, pool in enumerate(labelled)]

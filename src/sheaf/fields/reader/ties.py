@@ -286,6 +286,8 @@ def _in_heading_row(sheet: Sheet, spot: Spot) -> bool:
         words.DIGIT.search(label_of.text) or not _as_label(label_of) for label_of in row
     ):
         return False
+    if any(all(map(open_label, three)) for three in zip(row, row[1:], row[2:], strict=False)):
+        return True
     lower = [next(sheet.downwards(head, 2.2), None) for head in row]
     values = [s for s in lower if s is not None and s.level_with(lower[0] or s)]
     if len(set(values)) < len(row) - (len(row) > 3) or open_label(lower[0]):

@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 from functools import cached_property
+from itertools import accumulate
 from statistics import median
 
 from sheaf.fields.reader import words
@@ -53,10 +54,18 @@ class Traits:
             return float(any(words.CLOSING.search(s.text) for s in c.sheet.upwards(c.spot, 4)))
         if trait == "title":
             return self._by_title(c)
+        if trait == "sum":
+            return self._sums.get(c, 0.0)
         if trait == "largest":
             return float(c.amount is not None and abs(c.amount.value) >= self._largest)
         peers = self.found.of(c.sort) if c.sort != "choice" else []
-        return float(bool(peers) and c is peers[0 if trait == "first" else -1])
+        # A value whose label is known to mean something else does not count.
+        free = (
+            p
+            for p in (peers if trait == "first" else peers[::-1])
+            if not is_label(p.ties.own or p.part.label)
+        )
+        return float(c is next(free, None))
 
     def _name_over(self, c: Candidate) -> Candidate:
         """An address has the place of the name above it."""
@@ -100,10 +109,7 @@ class Traits:
             and (match := self._own_titles.search(unspaced(spot.text)))
             and (spot in self.prominent or match.start() < 3 or len(match[0]) > len(spot.text) / 2)
         ]
-        heads = [
-            *self.prominent,
-            *(s for s in self._front[:15] if s.bold and width(s.text) <= LONGEST_TITLE),
-        ]
+        heads = [*self.prominent, *(s for s in self._front[:15] if _may_be_title(s))]
         heads = [spot for spot in heads if company_likeness(spot.text) < A_COMPANY]
         largest = ([spot for spot in heads if words.A_DOCUMENT.search(spot.text)] or heads)[:1]
         return sorted(named, key=lambda spot: (-round(spot.size), spot.top))[:2] or largest
@@ -124,10 +130,13 @@ class Traits:
             c.sort == "code"
             and c.ties.own
             and self.titles
-            and (kind := self._own_titles.search(c.ties.own))
+            and (kind := self._own_titles.search(c.ties.own) or words.A_DOCUMENT.search(c.ties.own))
         ):
             # "Delivery note no." is the number of a delivery note, but not of a goods receipt.
-            return 0.8 if key_of(kind[0])[-3:] in key_of(self.titles[0].text) else -0.5
+            if any(key_of(kind[0])[-6:] in key_of(title.text) for title in self.titles):
+                return 0.8
+            if self._own_titles.search(c.ties.own):
+                return -0.5
         for title in self.titles:
             if c.spot is title:
                 aside = (
@@ -136,7 +145,11 @@ class Traits:
                     and c.end < len(title.text) - 3
                 )
                 return 0.0 if aside else 1.0 if c.gap == c.part.start or c.sort == "date" else 0.1
-            if title.page is not c.spot.page or c.start - c.part.start > 12:
+            if (
+                title.page is not c.spot.page
+                or c.start - c.part.start > 12
+                or (c.sort == "date" and (c.ties.own or c.part.label))
+            ):
                 continue
             if c.spot is c.sheet.right(title) or c.spot is c.sheet.below(title):
                 return 0.8
@@ -148,6 +161,22 @@ class Traits:
     def _largest(self) -> Decimal:
         amounts = (c.amount for c in self.found.of("number") if c.amount)
         return max((abs(a.value) for a in amounts if a.decimal or a.symbol), default=Decimal(0))
+
+    @cached_property
+    def _sums(self) -> dict[Candidate, float]:
+        """1 for an amount that its neighbours add up to, and -1 for those neighbours."""
+        money = [
+            (c, c.amount.value)
+            for c in self.found.of("number")
+            if c.amount and c.amount.value > 0 and (c.amount.symbol or c.amount.decimal)
+        ]
+        roles: dict[Candidate, float] = {}
+        for index, (c, value) in enumerate(money[:200]):
+            for run in (money[max(0, index - 20) : index][::-1], money[index + 1 : index + 5]):
+                totals = list(accumulate(amount for _, amount in run))
+                if value in totals[1:]:
+                    roles |= {part: -1.0 for part, _ in run[: totals.index(value) + 1]} | {c: 1.0}
+        return roles
 
     @cached_property
     def _senders(self) -> dict[Candidate, float]:
@@ -182,7 +211,10 @@ class Traits:
 
     def _is_free(self, c: Candidate) -> bool:
         if company_likeness(c.data) >= 0.7:
-            labelled = is_label(c.ties.own) and not words.CLOSING.search(c.ties.own)
+            own = c.ties.own
+            labelled = is_label(own) and not (
+                words.CLOSING.search(own) or words.JUST_A_NAME.fullmatch(own)
+            )
             return not labelled and not self.headings(c).role
         if (
             c.part.label
@@ -263,6 +295,8 @@ class Traits:
             score = 0.85
         elif flush and any(map(words.STREET.search, block[:3])) and max(map(width, block[:2])) < 40:
             score = 0.7
+        elif company_likeness(c.data) > A_COMPANY and spot.top < 0.35 * spot.page.height:
+            score = 0.45
         else:
             return 0.0
         for upper in c.sheet.upwards(spot, 1.1):
@@ -274,6 +308,7 @@ class Traits:
             )
             if (
                 returns
+                or words.JUST_A_NAME.fullmatch(upper.text)
                 or words.ATTENTION.fullmatch(upper.text)
                 or words.DEPARTMENT.search(upper.text)
             ):
@@ -285,6 +320,11 @@ class Traits:
         score += 0.2 * any(map(words.ATTENTION.match, block[:2]))
         score -= 0.25 * any(map(words.CONTACT.search, block))
         return max(0.0, score - 0.3 * self._senders[c] - 0.4 * (spot.top < HEAD * spot.page.height))
+
+
+def _may_be_title(spot: Spot) -> bool:
+    says_so = words.A_DOCUMENT.search(spot.text) and not parts_of(spot.text)[0].label
+    return width(spot.text) <= LONGEST_TITLE and bool(spot.bold or says_so)
 
 
 def _from_top(c: Candidate) -> tuple[float, float]:

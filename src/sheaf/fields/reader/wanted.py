@@ -11,7 +11,7 @@ from sheaf.fields.reader.parts import width
 from sheaf.fields.template import Field
 from sheaf.fields.vocabulary.keys import words_of
 from sheaf.fields.vocabulary.matcher import concepts_of, find_labels, is_label, meaning_of
-from sheaf.fields.vocabulary.meaning import OTHER_CONCEPT, Meaning
+from sheaf.fields.vocabulary.meaning import COMPOSED, CONCEPT, OPPOSED, OTHER_CONCEPT, Meaning
 from sheaf.fields.vocabulary.meaning import WEAK as WEAK_WORDING
 from sheaf.fields.vocabulary.terms import lexicon, shape_of, terms_of
 from sheaf.records.value import Kind
@@ -88,8 +88,8 @@ class Wanted:
                     if score > -0.5
                     else score
                 )
-            if not score and not is_label(label):
-                score = self._by_parts(label)
+            if OPPOSED <= score <= 0 and not is_label(label):
+                score = self._by_parts(label) or score
             if self._weak and score < 0.99 and self._weak.score(label) > 0.99:
                 score = WEAK
             elif not self.field.concepts:
@@ -131,7 +131,11 @@ class Wanted:
         """An unknown label that holds a known wording, as "Add VAT at" does, and no other."""
         parts = [label[start:end] for start, end in find_labels(label)] if width(label) < 40 else []
         scores = [self.meaning.score(part) for part in parts]
-        if not scores or min(scores) < WEAK_WORDING or self.sorts == ("name",):
+        # Beside an amount's own wording, neutral words ("for the job") do no harm.
+        least = (
+            0 if self.shape == "amount" and max(scores, default=0) >= SAME_WORDS else WEAK_WORDING
+        )
+        if not scores or min(scores) < least or self.sorts == ("name",):
             return 0.0
         return HOLDS_WORDING * max(scores)
 
@@ -142,6 +146,8 @@ class Wanted:
         if score <= OTHER_CONCEPT:
             return True
         mine = self.meaning.concepts
+        if self.field.required and score >= COMPOSED * CONCEPT - 0.01:
+            return False  # The very same terms, and the field must be somewhere.
         return bool(self.field.concepts) and score != WEAK_WORDING and set(theirs).isdisjoint(mine)
 
 

@@ -10,6 +10,7 @@ from sheaf.fields.reader.items.headings import Column, rule_between
 from sheaf.fields.reader.parts import parts_of
 from sheaf.fields.reader.spots import Spot
 from sheaf.fields.vocabulary.matcher import is_label
+from sheaf.records.amounts import parse_number
 
 # Distances are in line heights.
 WRAP_GAP = 0.95  # Between the lines of one item.
@@ -59,6 +60,8 @@ def into_columns(spots: list[Spot], columns: Sequence[Column]) -> Row:
     row = Row(spots)
     for spot in spots:
         under = [c for c in columns if c.x0 < spot.x1 and spot.x0 < c.x1]
+        if len(under) > 1 and parse_number(spot.text):
+            under = [_column_of(spot, under)]
         if len(under) == 1:
             row.cells.setdefault(under[0], []).append(spot)
             continue
@@ -146,7 +149,8 @@ def read_body(
         previous = row
         if any(words.CARRIED.search(spot.text) for spot in spots[:2]):
             continue
-        full = names in row.cells and filled >= min(len(figures), 3) and len(row.cells) >= 3
+        named = names is not None and words.LETTER.search(row.text(names))
+        full = bool(named) and filled >= min(len(figures), 3) and len(row.cells) >= 3
         signed = (
             bool(items) and not full and _signs(row, figures) > _signs(items[0].figures, figures)
         )

@@ -16,6 +16,7 @@ from sheaf.records.amounts import parse_number
 
 NAMES_IT = 0.45  # The least that a heading must match a field.
 CURRENCY_ALONE = 0.5  # A column headed only "£" or "EUR".
+A_TITLE = 1.45  # Times the size of the next row: too large for headings.
 STACK_GAP = 0.6  # Line heights between the lines of one heading.
 
 _FIGURES = re.compile(r"\d[.,]\d\d(?! ?%)|\d{3}|^[\d\W]*\d[\d\W]*$")
@@ -49,7 +50,11 @@ class Header:
 
 
 def header_at(rows: list[list[Spot]], index: int, wanted: Sequence[Wanted]) -> Header | None:
-    if not _wordy(rows[index]):
+    if len(rows) - index < 2 or not _wordy(rows[index]):
+        return None
+    if min(spot.size for spot in rows[index]) > A_TITLE * max(
+        spot.size for spot in rows[index + 1]
+    ):
         return None
     row = [piece for spot in rows[index] for piece in _split(spot)]
     if len(row) < 2:

@@ -79,6 +79,8 @@ class ItemReader:
                 item_values(part.items, part.mapped, self.wanted, self.habits),
                 strict=True,
             ):
+                if item.figures.spots[0] in found.spots:
+                    continue  # Its table ran on under repeated headings.
                 if self.naming is None or any(
                     v.data for n, v in values.items() if v.kind is not Kind.NUMBER
                 ):
@@ -121,7 +123,7 @@ class ItemReader:
             if part is None:
                 index += 1
             else:
-                found, index = True, stop
+                found, index = True, header.stop if header else stop
                 yield part
         if not found and before is not None and not before.closed and before.page == page - 1:
             start = next(
