@@ -150,9 +150,10 @@ def _entries(rows: list[Row], columns: Columns, floors: Sequence[Edge], box: Box
     ]
     starts = body.starts(ruled)
     bands = [0, *(index for index, rule in enumerate(ruled) if rule)]
-    if len(bands) > 2:
+    if len(bands) > 2 or (len(bands) > 1 and not body.figures):
         crowded = [(a, b) for a, b in pairwise([*bands, len(rows)]) if body.count_rows(a, b) > 1]
-        if 3 * len(crowded) < len(bands) and (body.figures or len(bands) > 3):
+        wrapped = len(bands) > 3 or not body.spaced()
+        if 3 * len(crowded) < len(bands) and (body.figures or wrapped):
             # Rules part the rows, so whatever lies between two of them is one row.
             starts = sorted({*bands, *(s for s in starts for a, b in crowded if a < s < b)})
     return [flat(rows[start:stop]) for start, stop in pairwise([*starts, len(rows)])]

@@ -94,7 +94,15 @@ class Body:
 
     def count_rows(self, start: int, stop: int) -> int:
         """How many rows these lines surely hold. Words anchor a row less surely than figures."""
-        return sum(self.anchors[start:stop]) - 2 * (not self.figures)
+        lines = [self.lines[index] for index in range(start, stop) if self.anchors[index]]
+        if not self.figures:
+            return sum(len(line) == len(self.widths) for line in lines) - 2
+        # The last digit of a wrapped date is a figure too.
+        return sum(
+            3 * len(line) >= 2 * len(self.widths)
+            or any(p.figure and len(p.text) > 2 for p in line.values())
+            for line in lines
+        )
 
     def spaced(self) -> list[int]:
         """The lines that start a row, if rows are padded: set further apart than wrapped lines."""

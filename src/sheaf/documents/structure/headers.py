@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from sheaf.documents.structure import cues
 from sheaf.documents.structure.columns import Columns
 from sheaf.documents.structure.draft import Slot
 from sheaf.documents.structure.edges import Edge, between, ruled_across
@@ -104,6 +105,8 @@ def _tops(phrase: Phrase, first: int, end: int, under: Slot, rows: Sequence[Row]
         return False
     below = under.phrases[-1]
     if below.y - phrase.y < phrase.size / 2:
+        return True
+    if len(rows[at]) >= len(rows[-1]) and cues.runs_on(phrase.text, below.text):
         return True
     # A few headings over a row that repeats itself are groups, however narrow they are.
     texts = [other.text for other in rows[min(at + 1, len(rows) - 1)]]

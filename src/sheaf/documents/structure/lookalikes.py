@@ -114,12 +114,12 @@ class Candidate:
         if not (self.headed and self.rules > 2) and _is_ragged(draft, self.body):
             return False
         if self.meant:
-            return rows > 1 or (columns > 2 and not self.headings[0].figure)
+            return rows > 1 or (columns > 2 and not is_value(self.headings[0]))
         if self.pictured or self._is_sparse() or _is_list(self.full) or self._is_contents():
             return False
         marked = self.headed and (self.rules > 0 or self.announced)
         if columns == 2:
-            return rows >= (3 if self.headed or self.announced else 5) and bool(
+            return rows >= (3 if self.headed or self.announced or self.rules > 2 else 5) and bool(
                 self.valued or marked
             )
         if self.valued:

@@ -59,8 +59,9 @@ class Phrase(Struct, eq=False, gc=False):
     @property
     def long(self) -> bool:
         """It could be a line of prose."""
-        wordy = len(self.words) >= 5 or cues.is_wide(self.text[len(self.text) // 2])
-        return wordy and self.x1 - self.x0 >= SENTENCE_WIDTH * self.size
+        if self.x1 - self.x0 < SENTENCE_WIDTH * self.size:
+            return False
+        return len(self.words) >= 5 or cues.is_wide(max(self.text))
 
 
 Row = list[Phrase]

@@ -18,6 +18,7 @@ LONGEST_CELL = 14  # Lines in a row that may pass with nothing beside them.
 MOST_CROSSINGS = 3  # Lines in a row that may run across the columns. Prose counts double.
 TWIN_CELLS = 4  # Aligned cells that tie a row to a table over any gap.
 HEADING_SIZE = 1.17  # Times the size of the table's text. Its own subheadings are smaller.
+TITLE_SIZE = 1.5
 HEADER_LINES = 9  # Three levels of headings, each of three lines.
 WRAP_GAP = 0.55  # Ems of blank paper between the lines of a cell.
 HEADER_GAP = 1.1  # Ems of blank paper within a header that no rule caps.
@@ -70,14 +71,53 @@ class Region:
     def grow(self, free: range) -> None:
         self.last = self._extend(range(self.last + 1, free.stop), -1)
         self.first = self._extend(range(self.first - 1, free.start - 1, -1), 1)
+        self._follow_rules(free)
         self._climb(free.start)
         self._trail(free.stop)
+
+    def _follow_rules(self, free: range) -> None:
+        """Where rules part the rows, take in every further band that they close, however blank."""
+        top, bottom = self.rows[self.first][0].y, self.rows[self.last][0].y
+        x0, x1, reach = self.columns.starts[0], self.columns.stops[-1], 2 * self.size
+        inner = [
+            rule
+            for rule in between(self.floors, top, bottom + reach)
+            if ruled_across([rule], top, bottom + reach, x0, x1)
+        ]
+        if len(inner) < 2:
+            return
+        while (reached := self._band(range(self.last + 1, free.stop), inner[-1])) is not None:
+            self.last = reached
+        while is_data(self.rows[self.first]) or len(self.rows[self.first]) < 2:
+            reached = self._band(range(self.first - 1, free.start - 1, -1), inner[0])
+            if reached is None:
+                break
+            self.first = reached
+
+    def _band(self, indexes: range, like: Edge) -> int | None:
+        """The last of the next rows, if they keep to the columns until a rule `like` this one."""
+        for index in indexes[:LONGEST_CELL]:
+            row, step = self.rows[index], indexes.step
+            if self._is_aside(row) or any(map(self._crosses, row)):
+                break
+            if self._gap(min(index, index - step)) > HEADER_GAP or row[0].x0 < like.start - 2:
+                break
+            if step > 0 and self.valued and self._heads(row):
+                break
+            y = row[0].y
+            beyond = self.rows[index + step][0].y if 0 <= index + step < len(self.rows) else None
+            reach = min(1.5 * self.size, abs(beyond - y)) if beyond else 1.5 * self.size
+            for rule in between(self.floors, *sorted((y, y + step * reach))):
+                if abs(rule.start - like.start) + abs(rule.stop - like.stop) < self.size / 2:
+                    return index
+        return None
 
     def _is_aside(self, row: Row) -> bool:
         """A caption, a note, or the heading of a section of the page."""
         first = row[0]
-        measured = first.words[0].confidence == 1.0
-        if len(row) == 1 and first.size > self.size * (HEADING_SIZE if measured else 1.5):
+        # Recognised sizes are rough, and a heading over the figures may be set larger.
+        strict = first.words[0].confidence == 1.0 and first.x0 < self.columns.stops[0]
+        if len(row) == 1 and first.size > self.size * (HEADING_SIZE if strict else TITLE_SIZE):
             return True
         return len(row) < 3 and bool(cues.CAPTION.match(first.text) or cues.NOTE.match(first.text))
 
@@ -174,10 +214,7 @@ class Region:
         return len({col for _, col in inside}) > 1 and aligned >= max(len(row) / 2, 2)
 
     def _climb(self, limit: int) -> None:
-        first = self.first
-        ruled = [self._ruled(at - 1, at) for at in range(first, min(first + 3, self.last + 1))]
-        alone = first > 0 and self.rows[first - 1][0].x0 > self.columns.stops[0]
-        headed = (ruled == [False, True, False] and alone) or not is_data(self.rows[first])
+        headed = self._starts_in_header(limit)
         for index in range(self.first - 1, max(limit, self.first - HEADER_LINES) - 1, -1):
             row, gap = self.rows[index], self._gap(index)
             if self._is_aside(row) or gap > self.tolerances.table_gap:
@@ -194,6 +231,19 @@ class Region:
             if headed or len(row) > 1:
                 self.first = index
             headed = headed or len(row) > 1
+
+    def _starts_in_header(self, limit: int) -> bool:
+        first, rows = self.first, self.rows
+        ruled = [self._ruled(at - 1, at) for at in range(first, min(first + 3, self.last + 1))]
+        if is_data(rows[first]):  # Figures can be headings, over a rule and under a name.
+            named = first > 0 and rows[first - 1][0].x0 > self.columns.stops[0]
+            return named and ruled == [False, True, False]
+        if self.valued or any(ruled):
+            return True
+        above = range(max(first - 3, limit), first)
+        return not any(
+            len(rows[at]) == len(self.columns) and self._ruled(at, at + 1) for at in above
+        )
 
     def _is_labelled(self, index: int, headed: bool) -> bool:
         """Labels of a form, rather than a subheading or ruled headings that end in colons."""
