@@ -6,7 +6,7 @@ import pytest
 from sheaf.server.app import VIEW
 from sheaf.server.serving import serving
 from tests.support import missing
-from tests.window.driving import Windows
+from tests.window.driving import PATIENCE, Windows
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def browser():
 
     if not (VIEW / "index.html").exists():
         missing("The view is not built: run `npm run build` in web/.")
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         try:
             launched = playwright.chromium.launch(executable_path=shutil.which("chromium"))

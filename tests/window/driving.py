@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.support import missing
 
 AXE = Path(__file__).parents[2] / "web/node_modules/axe-core/axe.min.js"
+PATIENCE = 10_000  # Milliseconds. Generous, as a busy machine starts workers slowly.
 
 
 class Windows:
@@ -23,6 +24,7 @@ class Windows:
         )
 
     def open(self):
+        self.context.set_default_timeout(PATIENCE)
         page = self.context.new_page()
         page.on("pageerror", lambda error: self.faults.append(error.stack or error.message))
         page.on("console", self._on_console)
@@ -93,3 +95,19 @@ def violations(page):
 
 def assert_accessible(page):
     assert violations(page) == []
+
+
+def eventually(page, holds):
+    for _ in range(PATIENCE // 100):
+        if holds():
+            return
+        page.wait_for_timeout(100)
+    raise AssertionError("It never came to hold.")
+
+
+def drop(page, path):
+    """As from a file manager: the page is given a real folder to walk."""
+    session = page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", {"type": kind, "x": 700, "y": 300, "data": data})

@@ -8,7 +8,10 @@ import { followChanges, queries } from "./api/live";
 import { App } from "./shell/App";
 import { features, type Feature } from "./shell/feature";
 
-const found = import.meta.glob<Feature>("./features/*/feature.tsx", { eager: true, import: "default" });
+const found = import.meta.glob<Feature>("./features/*/feature.tsx", {
+  eager: true,
+  import: "default",
+});
 features.push(...Object.values(found).sort((a, b) => a.order - b.order));
 
 void followChanges();

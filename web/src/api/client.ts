@@ -16,7 +16,10 @@ type Parameters<O> = Part<O, "parameters">;
 type Body<O> = O extends { requestBody: infer B } ? { body: Json<B> } : { body?: Blob };
 
 /** A route's path and query parameters side by side, and its `body`. */
-export type Arguments<P extends keyof paths, M extends Method> = Part<Parameters<paths[P][M]>, "path"> &
+export type Arguments<P extends keyof paths, M extends Method> = Part<
+  Parameters<paths[P][M]>,
+  "path"
+> &
   Part<Parameters<paths[P][M]>, "query"> &
   Body<paths[P][M]>;
 
@@ -53,7 +56,8 @@ export async function send<M extends Method, P extends Route<M>>(
   let path: string = route;
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries(named)) {
-    if (path.includes(`{${name}}`)) path = path.replace(`{${name}}`, encodeURIComponent(String(value)));
+    if (path.includes(`{${name}}`))
+      path = path.replace(`{${name}}`, encodeURIComponent(String(value)));
     else if (value != null) for (const each of [value].flat()) query.append(name, String(each));
   }
   const response = await fetch(`${path}?${query}`, {
@@ -63,7 +67,10 @@ export async function send<M extends Method, P extends Route<M>>(
     signal,
   }).catch((error: unknown) => {
     if (signal?.aborted) throw error;
-    const en = t("Sheaf is not answering. Start it again; your work is saved.", "Sheaf 没有响应。请重新启动，已做的工作都已保存。");
+    const en = t(
+      "Sheaf is not answering. Start it again; your work is saved.",
+      "Sheaf 没有响应。请重新启动，已做的工作都已保存。",
+    );
     throw new ApiError({ code: "http.offline", en });
   });
   if (!response.ok) throw new ApiError(await response.json());
@@ -99,4 +106,5 @@ export async function download(response: Response, name: string) {
   setTimeout(() => URL.revokeObjectURL(link.href), 600_000);
 }
 
-export const downloadJson = (data: unknown, stem: string) => download(new Response(JSON.stringify(data, null, 2)), `${stem}.json`);
+export const downloadJson = (data: unknown, stem: string) =>
+  download(new Response(JSON.stringify(data, null, 2)), `${stem}.json`);

@@ -50,20 +50,28 @@ export function routeQuery<M extends "get" | "post", P extends Route<M>>(
       const start = performance.now();
       const reply = await call(method, route, args, signal);
       const took = performance.now() - start;
-      return { reply, restUntil: performance.now() + Math.min(took * REST, MOST_REST_MILLISECONDS) };
+      return {
+        reply,
+        restUntil: performance.now() + Math.min(took * REST, MOST_REST_MILLISECONDS),
+      };
     },
     select: unwrap,
     meta: { topics },
     enabled,
     placeholderData: keep ? (last) => last : undefined,
-    refetchInterval: ({ state }) => !!state.data && !!pollWhile?.(state.data.reply) && POLL_MILLISECONDS,
+    refetchInterval: ({ state }) =>
+      !!state.data && !!pollWhile?.(state.data.reply) && POLL_MILLISECONDS,
   });
 }
 
 const unwrap = <R>(data: Answer<R>) => data.reply;
 
 /** A GET whose answer stays current. */
-export function useGet<P extends Route<"get">>(route: P, args: Arguments<P, "get">, options: Options<Reply<P>> = {}) {
+export function useGet<P extends Route<"get">>(
+  route: P,
+  args: Arguments<P, "get">,
+  options: Options<Reply<P>> = {},
+) {
   return useQuery(routeQuery("get", route, args, options));
 }
 
@@ -93,7 +101,8 @@ const waiting = new WeakSet<object>();
 /** Ask again for all that depends on these topics; with none, for everything. */
 export function refresh(changed?: string[]) {
   const follows = (topic: string) =>
-    changed?.some((each) => (topic.endsWith(":") ? each.startsWith(topic) : each === topic)) ?? true;
+    changed?.some((each) => (topic.endsWith(":") ? each.startsWith(topic) : each === topic)) ??
+    true;
   const stale = queries.getQueryCache().findAll({
     predicate: (query) => ((query.meta?.topics ?? []) as string[]).some(follows),
   });
@@ -103,9 +112,14 @@ export function refresh(changed?: string[]) {
       waiting.add(query);
       // Cancelling would starve a slow answer during a run; not asking again could leave it stale.
       if (query.state.fetchStatus === "fetching") await query.promise?.catch(() => undefined);
-      await sleep(((query.state.data as Answer<unknown> | undefined)?.restUntil ?? 0) - performance.now());
+      await sleep(
+        ((query.state.data as Answer<unknown> | undefined)?.restUntil ?? 0) - performance.now(),
+      );
       waiting.delete(query);
-      await queries.invalidateQueries({ queryKey: query.queryKey, exact: true }, { cancelRefetch: false });
+      await queries.invalidateQueries(
+        { queryKey: query.queryKey, exact: true },
+        { cancelRefetch: false },
+      );
     }),
   );
 }

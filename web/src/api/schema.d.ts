@@ -819,7 +819,7 @@ export interface paths {
         };
         /**
          * Events
-         * @description Each event lists the topics that changed, such as `files` or `table:3`. The first is empty.
+         * @description Each lists the topics that changed, such as `files` or `table:3`. The first is empty.
          */
         get: operations["events_api_events_get"];
         put?: never;
@@ -2041,6 +2041,11 @@ export interface components {
             /** @default false */
             stepping?: boolean;
         };
+        /** Resume */
+        Resume: {
+            /** @default null */
+            flow?: string | Record<string, never> | null;
+        };
         /** Rerun */
         Rerun: {
             node: string;
@@ -2924,6 +2929,11 @@ export interface components {
                 [key: string]: string;
             };
             /**
+             * Mentions
+             * @default []
+             */
+            mentions?: string[];
+            /**
              * Unless
              * @default []
              */
@@ -2958,6 +2968,17 @@ export interface components {
              * @default null
              */
             goes_with?: string | null;
+            /**
+             * Together
+             * @default false
+             */
+            together?: boolean;
+            /**
+             * Ties
+             * @default first
+             * @enum {string}
+             */
+            ties?: "first" | "latest";
             /**
              * Counts
              * @default years
@@ -2997,6 +3018,11 @@ export interface components {
              * @default false
              */
             absent?: boolean;
+            /**
+             * Is
+             * @default null
+             */
+            is?: string | null;
             /**
              * Also
              * @default []
@@ -3266,6 +3292,7 @@ export type Budget = components['schemas']['Budget'];
 export type NewSecret = components['schemas']['NewSecret'];
 export type Passphrase = components['schemas']['Passphrase'];
 export type Start = components['schemas']['Start'];
+export type Resume = components['schemas']['Resume'];
 export type Rerun = components['schemas']['Rerun'];
 export type Proceed = components['schemas']['Proceed'];
 export type SettingsChange = components['schemas']['SettingsChange'];
@@ -5743,7 +5770,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Resume"];
+            };
+        };
         responses: {
             /** @description Successful Response */
             200: {

@@ -26,11 +26,23 @@ const FIRST_SETTINGS = 2;
 const LONG_FORM = 5;
 
 /** A form for any object's JSON schema. It checks nothing: the server does. */
-export function SchemaForm({ schema, root = schema, value, onChange, choices, unfolded }: FormProps) {
+export function SchemaForm({
+  schema,
+  root = schema,
+  value,
+  onChange,
+  choices,
+  unfolded,
+}: FormProps) {
   const [usedAtFirst] = useState(() => Object.keys(value));
   const names = Object.keys(schema.properties ?? {});
   const folds = (name: string, index: number) =>
-    !unfolded && names.length >= LONG_FORM && !usedAtFirst.includes(name) && !schema.required?.includes(name) && !MAIN.test(name) && (index >= FIRST_SETTINGS || MINOR.test(name));
+    !unfolded &&
+    names.length >= LONG_FORM &&
+    !usedAtFirst.includes(name) &&
+    !schema.required?.includes(name) &&
+    !MAIN.test(name) &&
+    (index >= FIRST_SETTINGS || MINOR.test(name));
   const folded = names.filter(folds);
   const setting = (name: string) => (
     <Setting
@@ -68,14 +80,22 @@ interface SettingProps {
 }
 
 /** A text in both languages. The window's own is the one that is edited. */
-const isWording = (value: unknown): value is Json => isObject(value) && Object.keys(value).sort().join() === "en,zh";
+const isWording = (value: unknown): value is Json =>
+  isObject(value) && Object.keys(value).sort().join() === "en,zh";
 
 function Setting(props: SettingProps) {
   const { name, schema, root, value, onChange } = props;
   const words = wording(name, schema);
   if (isWording(value)) {
     const reword = (text: unknown) => onChange({ ...value, [language()]: text ?? "" });
-    return <Setting {...props} schema={{ ...schema, type: "string" }} value={value[language()]} onChange={reword} />;
+    return (
+      <Setting
+        {...props}
+        schema={{ ...schema, type: "string" }}
+        value={value[language()]}
+        onChange={reword}
+      />
+    );
   }
   const shown = value ?? schema.default;
   const type = schema.type;
@@ -99,15 +119,24 @@ function Setting(props: SettingProps) {
   if (!parameter && type === "object" && !props.known) {
     const object = isObject(shown) ? shown : {};
     const inner = schema.additionalProperties;
+    if (schema.properties) {
+      const change = (next: Json) => onChange(Object.keys(next).length ? next : undefined);
+      return (
+        <details open={props.required || undefined}>
+          <summary title={words.hint}>{words.label}</summary>
+          <div className="nested">
+            <SchemaForm schema={schema} root={root} value={object} onChange={change} />
+          </div>
+        </details>
+      );
+    }
     return (
       <Group {...words}>
-        {schema.properties ? (
-          <div className="nested">
-            <SchemaForm schema={schema} root={root} value={object} onChange={onChange} />
-          </div>
-        ) : (
-          <PairsInput value={object} textOnly={isObject(inner) && inner.type === "string"} onChange={onChange} />
-        )}
+        <PairsInput
+          value={object}
+          textOnly={isObject(inner) && inner.type === "string"}
+          onChange={onChange}
+        />
       </Group>
     );
   }
@@ -122,30 +151,65 @@ function Scalar({ name, schema, known, required, value, onChange }: SettingProps
   const options = known ?? schema.enum?.map((each) => [each, asText(each)] as const);
   const shown = value ?? schema.default ?? undefined;
   if (options && !isObject(value)) {
-    const missing: Choices<unknown> = shown === undefined || options.some(([each]) => each === shown) ? [] : [[shown, asText(shown)]];
-    const none: Choices<unknown> = shown === undefined || (!required && schema.default == null) ? [[undefined, "—"]] : [];
+    const missing: Choices<unknown> =
+      shown === undefined || options.some(([each]) => each === shown)
+        ? []
+        : [[shown, asText(shown)]];
+    const none: Choices<unknown> =
+      shown === undefined || (!required && schema.default == null) ? [[undefined, "—"]] : [];
     return <Select value={shown} choices={[...none, ...missing, ...options]} onChange={onChange} />;
   }
   if (isObject(value)) return <JsonInput value={value} onChange={onChange} />;
   const placeholder = asText(schema.default);
-  if (schema.type !== "string") return <AnyInput value={value} numeric={schema.type === "number" || schema.type === "integer"} placeholder={placeholder} onChange={onChange} />;
+  if (schema.type !== "string")
+    return (
+      <AnyInput
+        value={value}
+        numeric={schema.type === "number" || schema.type === "integer"}
+        placeholder={placeholder}
+        onChange={onChange}
+      />
+    );
   const text = asText(value);
-  const common = { placeholder, value: text, spellCheck: false, className: CODE.test(name) ? "mono" : undefined };
+  const common = {
+    placeholder,
+    value: text,
+    spellCheck: false,
+    className: CODE.test(name) ? "mono" : undefined,
+  };
   const change = ({ target }: { target: { value: string } }) => onChange(target.value || undefined);
-  if (LONG_TEXT.test(name) || text.includes("\n")) return <textarea rows={4} {...common} onChange={change} />;
+  if (LONG_TEXT.test(name) || text.includes("\n"))
+    return <textarea rows={4} {...common} onChange={change} />;
   return <input type={schema.format === "date" ? "date" : "text"} {...common} onChange={change} />;
 }
 
-function List({ schema, root, label, value, onChange }: Omit<SettingProps, "value"> & { label: string; value: unknown[] }) {
+function List({
+  schema,
+  root,
+  label,
+  value,
+  onChange,
+}: Omit<SettingProps, "value"> & { label: string; value: unknown[] }) {
   const item = resolve(schema.items ?? {}, root, value[0]);
-  if (item.type === "string") return <TagsInput label={label} value={value.map(asText)} onChange={onChange} />;
+  if (item.type === "string")
+    return <TagsInput label={label} value={value.map(asText)} onChange={onChange} />;
   if (!item.properties) return <JsonInput label={label} value={value} onChange={onChange} />;
   return (
     <div className="stack tight">
       {value.map((each, index) => (
         <div key={index} className="nested">
-          <Button className="nested-remove" icon={X} label={t(`Remove number ${index + 1}`, `移除第 ${index + 1} 项`)} onClick={() => onChange(value.toSpliced(index, 1))} />
-          <SchemaForm schema={item} root={root} value={isObject(each) ? each : { rule: each }} onChange={(next) => onChange(value.with(index, next))} />
+          <Button
+            className="nested-remove"
+            icon={X}
+            label={t(`Remove number ${index + 1}`, `移除第 ${index + 1} 项`)}
+            onClick={() => onChange(value.toSpliced(index, 1))}
+          />
+          <SchemaForm
+            schema={item}
+            root={root}
+            value={isObject(each) ? each : { rule: each }}
+            onChange={(next) => onChange(value.with(index, next))}
+          />
         </div>
       ))}
       <AddButton onClick={() => onChange([...value, {}])} />

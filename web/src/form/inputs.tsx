@@ -28,14 +28,25 @@ function parsed(text: string): unknown {
 /** Text is JSON only if nothing is lost by that: 007 and 20-digit numbers stay text. */
 function loosely(text: string) {
   const value = parsed(text);
-  return value === undefined || (typeof value === "number" && String(value) !== text.trim()) ? text : value;
+  return value === undefined || (typeof value === "number" && String(value) !== text.trim())
+    ? text
+    : value;
 }
 
-export const asText = (value: unknown) => (typeof value === "string" ? value : value == null ? "" : JSON.stringify(value));
+export const asText = (value: unknown) =>
+  typeof value === "string" ? value : value == null ? "" : JSON.stringify(value);
 
 /** Any value: 60 is a number, true a flag, and what is not JSON is text. */
-export function AnyInput({ label, value, placeholder, numeric, onChange }: Props<unknown> & { placeholder?: string; numeric?: boolean }) {
-  const [text, keep] = useDraft(value, (value) => (typeof value === "string" && loosely(value) !== value ? JSON.stringify(value) : asText(value)));
+export function AnyInput({
+  label,
+  value,
+  placeholder,
+  numeric,
+  onChange,
+}: Props<unknown> & { placeholder?: string; numeric?: boolean }) {
+  const [text, keep] = useDraft(value, (value) =>
+    typeof value === "string" && loosely(value) !== value ? JSON.stringify(value) : asText(value),
+  );
   return (
     <input
       aria-label={label}
@@ -43,7 +54,10 @@ export function AnyInput({ label, value, placeholder, numeric, onChange }: Props
       placeholder={placeholder}
       value={text}
       onChange={({ target }) => {
-        const next = target.value === "" ? undefined : ((numeric ? parsed(target.value) : undefined) ?? loosely(target.value));
+        const next =
+          target.value === ""
+            ? undefined
+            : ((numeric ? parsed(target.value) : undefined) ?? loosely(target.value));
         keep(target.value, next);
         onChange(next);
       }}
@@ -51,7 +65,12 @@ export function AnyInput({ label, value, placeholder, numeric, onChange }: Props
   );
 }
 
-export function JsonInput({ label, value, rows = 6, onChange }: Props<unknown> & { rows?: number }) {
+export function JsonInput({
+  label,
+  value,
+  rows = 6,
+  onChange,
+}: Props<unknown> & { rows?: number }) {
   const [text, keep] = useDraft(value, (value) => JSON.stringify(value, null, 2) ?? "");
   const broken = !!text.trim() && parsed(text) === undefined;
   return (
@@ -70,13 +89,25 @@ export function JsonInput({ label, value, rows = 6, onChange }: Props<unknown> &
           if (sound) onChange(next);
         }}
       />
-      {broken && <span className="hint invalid">{t("This is not valid JSON yet, so it is not applied.", "还不是有效的 JSON，因此尚未生效。")}</span>}
+      {broken && (
+        <span className="hint invalid">
+          {t(
+            "This is not valid JSON yet, so it is not applied.",
+            "还不是有效的 JSON，因此尚未生效。",
+          )}
+        </span>
+      )}
     </>
   );
 }
 
 /** Short texts, as removable pills. */
-export function TagsInput({ label, value, placeholder, onChange }: Props<readonly string[]> & { placeholder?: string }) {
+export function TagsInput({
+  label,
+  value,
+  placeholder,
+  onChange,
+}: Props<readonly string[]> & { placeholder?: string }) {
   const [text, setText] = useState("");
   function add() {
     if (text.trim()) onChange([...new Set([...value, text.trim()])]);
@@ -87,14 +118,20 @@ export function TagsInput({ label, value, placeholder, onChange }: Props<readonl
       {value.map((tag) => (
         <span key={tag} className="badge">
           <span className="clip">{tag}</span>
-          <button type="button" aria-label={t(`Remove ${tag}`, `移除 ${tag}`)} onClick={() => onChange(value.filter((each) => each !== tag))}>
+          <button
+            type="button"
+            aria-label={t(`Remove ${tag}`, `移除 ${tag}`)}
+            onClick={() => onChange(value.filter((each) => each !== tag))}
+          >
             <X />
           </button>
         </span>
       ))}
       <input
         aria-label={label}
-        placeholder={value.length ? undefined : (placeholder ?? t("Type, then press Enter", "输入后按回车"))}
+        placeholder={
+          value.length ? undefined : (placeholder ?? t("Type, then press Enter", "输入后按回车"))
+        }
         value={text}
         onChange={(event) => setText(event.target.value)}
         onBlur={add}
@@ -113,7 +150,9 @@ export function PairsInput({ value, textOnly, onChange }: Props<Json> & { textOn
   const [draft, setDraft] = useState<{ pairs: [string, unknown][]; of: string }>();
   const pairs = draft?.of === JSON.stringify(value) ? draft.pairs : Object.entries(value);
   function change(pairs: [string, unknown][]) {
-    const named = Object.fromEntries(pairs.filter(([name]) => name).map(([name, each]) => [name, each ?? ""]));
+    const named = Object.fromEntries(
+      pairs.filter(([name]) => name).map(([name, each]) => [name, each ?? ""]),
+    );
     setDraft({ pairs, of: JSON.stringify(named) });
     onChange(named);
   }
@@ -124,9 +163,26 @@ export function PairsInput({ value, textOnly, onChange }: Props<Json> & { textOn
         const set = (next: unknown) => change(pairs.with(index, [name, next]));
         return (
           <div key={index} className="pair">
-            <input aria-label={t("Name", "名称")} placeholder={t("Name", "名称")} value={name} onChange={(event) => change(pairs.with(index, [event.target.value, each]))} />
-            {textOnly ? <input aria-label={label} value={asText(each)} onChange={(event) => set(event.target.value)} /> : <AnyInput label={label} placeholder={t("Value", "值")} value={each} onChange={set} />}
-            <Button icon={X} label={t(`Remove ${name}`, `移除 ${name}`)} onClick={() => change(pairs.toSpliced(index, 1))} />
+            <input
+              aria-label={t("Name", "名称")}
+              placeholder={t("Name", "名称")}
+              value={name}
+              onChange={(event) => change(pairs.with(index, [event.target.value, each]))}
+            />
+            {textOnly ? (
+              <input
+                aria-label={label}
+                value={asText(each)}
+                onChange={(event) => set(event.target.value)}
+              />
+            ) : (
+              <AnyInput label={label} placeholder={t("Value", "值")} value={each} onChange={set} />
+            )}
+            <Button
+              icon={X}
+              label={t(`Remove ${name}`, `移除 ${name}`)}
+              onClick={() => change(pairs.toSpliced(index, 1))}
+            />
           </div>
         );
       })}

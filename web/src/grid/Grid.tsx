@@ -1,5 +1,16 @@
 import "./grid.css";
-import { useEffect, useImperativeHandle, useLayoutEffect, useRef, useState, type KeyboardEvent, type MouseEvent, type PointerEvent, type ReactNode, type Ref } from "react";
+import {
+  useEffect,
+  useImperativeHandle,
+  useLayoutEffect,
+  useRef,
+  useState,
+  type KeyboardEvent,
+  type MouseEvent,
+  type PointerEvent,
+  type ReactNode,
+  type Ref,
+} from "react";
 import { createPortal } from "react-dom";
 import { keysOf } from "../shell/commands";
 import { classes, composing } from "../ui/controls";
@@ -48,7 +59,11 @@ export function Grid({ ref, ...props }: Props) {
   const latest = useRef(props);
   const [editing, setEditing] = useState<Pick<Props, "editable" | "onEdit">>();
   const [slots] = useState(() => new Map<string, { head: HTMLElement; foot: HTMLElement }>());
-  const slotsOf = (id: string) => slots.get(id) ?? (slots.set(id, { head: document.createElement("div"), foot: document.createElement("div") }).get(id) as never);
+  const slotsOf = (id: string) =>
+    slots.get(id) ??
+    (slots
+      .set(id, { head: document.createElement("div"), foot: document.createElement("div") })
+      .get(id) as never);
 
   useLayoutEffect(() => {
     latest.current = props;
@@ -56,24 +71,38 @@ export function Grid({ ref, ...props }: Props) {
   useLayoutEffect(() => {
     /** The text box lies over the cell in use, so an input method's candidates appear there. */
     function onDrawn() {
-      const at = latest.current.selected?.at;
-      const cell = at && canvas.current?.nodeAt(at)?.getBoundingClientRect();
+      const cell = canvas.current?.current?.getBoundingClientRect();
       const origin = frame.current?.getBoundingClientRect();
       if (!cell || !origin || !box.current) return;
-      Object.assign(box.current.style, { left: `${cell.left - origin.left - 1}px`, top: `${cell.top - origin.top - 1}px`, width: `${cell.width + 1}px`, minHeight: `${cell.height + 1}px` });
+      Object.assign(box.current.style, {
+        left: `${cell.left - origin.left - 1}px`,
+        top: `${cell.top - origin.top - 1}px`,
+        width: `${cell.width + 1}px`,
+        minHeight: `${cell.height + 1}px`,
+      });
     }
-    const made = (canvas.current = new Canvas(host.current as HTMLElement, () => ({ ...latest.current, onDrawn })));
+    const made = (canvas.current = new Canvas(host.current as HTMLElement, () => ({
+      ...latest.current,
+      onDrawn,
+    })));
     return () => made.destroy();
   }, []);
   const shape = JSON.stringify([gutter.width, columns.map(({ id, width }) => [id, width])]);
   useLayoutEffect(() => {
     const { gutter, columns } = latest.current;
-    const drawn = ({ id, width }: { id: string; width: number }) => ({ id, width, ...(slots.get(id) as { head: HTMLElement; foot: HTMLElement }) });
+    const drawn = ({ id, width }: { id: string; width: number }) => ({
+      id,
+      width,
+      ...(slots.get(id) as { head: HTMLElement; foot: HTMLElement }),
+    });
     canvas.current?.setColumns(drawn({ ...gutter, id: "" }), columns.map(drawn));
   }, [shape, slots]);
   useLayoutEffect(() => canvas.current?.redraw(), [props.version, length, shape]);
   useEffect(() => {
-    const wholeRows = selected && selected.at.column === 0 && selected.to.column === latest.current.columns.length - 1;
+    const wholeRows =
+      selected &&
+      selected.at.column === 0 &&
+      selected.to.column === latest.current.columns.length - 1;
     if (selected) canvas.current?.reveal(wholeRows ? selected.at : selected.to);
     canvas.current?.paintSelection();
   }, [selected]);
@@ -90,7 +119,10 @@ export function Grid({ ref, ...props }: Props) {
     setEditing(undefined);
     return keep && editing && text !== editing.editable ? editing.onEdit(text) : undefined;
   }
-  useImperativeHandle(ref, () => ({ edit, focus: () => box.current?.focus({ preventScroll: true }) }));
+  useImperativeHandle(ref, () => ({
+    edit,
+    focus: () => box.current?.focus({ preventScroll: true }),
+  }));
 
   function move(rows: number, across: number, extend = false) {
     if (!length || !columns.length) return;
@@ -141,10 +173,17 @@ export function Grid({ ref, ...props }: Props) {
       // At a row's ends Tab leaves the grid, so that it is no trap.
       Tab: column >= 0 && column < columns.length - 1 ? () => move(0, 1) : undefined,
       "Shift+Tab": column > 0 ? () => move(0, -1) : undefined,
-      "Mod+A": () => length && onSelect({ at: { row: 0, column: 0 }, to: { row: length - 1, column: columns.length - 1 } }),
+      "Mod+A": () =>
+        length &&
+        onSelect({
+          at: { row: 0, column: 0 },
+          to: { row: length - 1, column: columns.length - 1 },
+        }),
       "Shift+F10": () => props.onMenu(event.currentTarget),
     };
-    const action = editing ? whileEditing[keys] : (props.keys[keys] ?? otherwise[keys] ?? movement(keys));
+    const action = editing
+      ? whileEditing[keys]
+      : (props.keys[keys] ?? otherwise[keys] ?? movement(keys));
     if (!action) return;
     event.preventDefault();
     attempt(action);
@@ -158,15 +197,28 @@ export function Grid({ ref, ...props }: Props) {
     if (down.button === 2 && (down.target as Element).closest(".chosen")) return;
     const at = down.shiftKey && selected ? selected.at : start;
     const reach = (to: Place) =>
-      onSelect(inGutter ? { at: { row: at.row, column: 0 }, to: { row: to.row, column: columns.length - 1 } } : { at, to: { row: to.row, column: Math.max(0, to.column) } });
+      onSelect(
+        inGutter
+          ? { at: { row: at.row, column: 0 }, to: { row: to.row, column: columns.length - 1 } }
+          : { at, to: { row: to.row, column: Math.max(0, to.column) } },
+      );
     reach(start);
     const dragging = new AbortController();
     const over = (event: Event) => {
-      const to = frame.current?.contains(event.target as Node) && canvas.current?.placeOf(event.target);
+      const to =
+        frame.current?.contains(event.target as Node) && canvas.current?.placeOf(event.target);
       if (to) reach(to);
     };
     // Only a real move extends it: a cell may scroll under a pointer that is still.
-    addEventListener("pointermove", (event) => (event.buttons !== 1 ? dragging.abort() : Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > 5 && over(event)), { signal: dragging.signal });
+    addEventListener(
+      "pointermove",
+      (event) =>
+        event.buttons !== 1
+          ? dragging.abort()
+          : Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > 5 &&
+            over(event),
+      { signal: dragging.signal },
+    );
     addEventListener("pointerup", () => dragging.abort(), { signal: dragging.signal });
   }
   function showFullText(event: MouseEvent) {
@@ -174,7 +226,12 @@ export function Grid({ ref, ...props }: Props) {
     const place = canvas.current?.placeOf(content);
     if (!content || !place) return;
     const text = props.cell(place)?.text ?? "";
-    content.title = [(content.scrollWidth > content.clientWidth || text.includes("\n")) && text, content.dataset.note].filter(Boolean).join("\n\n");
+    content.title = [
+      (content.scrollWidth > content.clientWidth || text.includes("\n")) && text,
+      content.dataset.note,
+    ]
+      .filter(Boolean)
+      .join("\n\n");
   }
   const inCell = (event: MouseEvent) => canvas.current?.placeOf(event.target);
   return (
@@ -184,7 +241,9 @@ export function Grid({ ref, ...props }: Props) {
       onPointerDown={onPointerDown}
       onMouseDown={(event) => inCell(event) && event.preventDefault()}
       onDoubleClick={(event) => inCell(event) && edit()}
-      onContextMenu={(event) => (inCell(event) || (event.target === box.current && !editing)) && props.onMenu(event)}
+      onContextMenu={(event) =>
+        (inCell(event) || (event.target === box.current && !editing)) && props.onMenu(event)
+      }
       onMouseOver={showFullText}
     >
       <div ref={host} className="grid-host" aria-label={props.label} />
@@ -207,7 +266,10 @@ export function Grid({ ref, ...props }: Props) {
           attempt(() => props.onPaste(text));
         }}
       />
-      {[{ ...gutter, id: "" }, ...columns].flatMap(({ id, head, foot }) => [createPortal(head, slotsOf(id).head, `head${id}`), createPortal(foot, slotsOf(id).foot, `foot${id}`)])}
+      {[{ ...gutter, id: "" }, ...columns].flatMap(({ id, head, foot }) => [
+        createPortal(head, slotsOf(id).head, `head${id}`),
+        createPortal(foot, slotsOf(id).foot, `foot${id}`),
+      ])}
     </div>
   );
 }

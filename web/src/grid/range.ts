@@ -30,7 +30,8 @@ export const holds = ({ top, left, bottom, right }: Range, { row, column }: Plac
   top <= row && row <= bottom && left <= column && column <= right;
 
 /** The merge that holds a place, or else that one cell. */
-export const extent = (place: Place, merges: Range[]) => merges.find((merge) => holds(merge, place)) ?? rangeOf(only(place));
+export const extent = (place: Place, merges: Range[]) =>
+  merges.find((merge) => holds(merge, place)) ?? rangeOf(only(place));
 
 export function corner(place: Place, merges: Range[]): Place {
   const { top, left } = extent(place, merges);

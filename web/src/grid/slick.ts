@@ -10,6 +10,8 @@ export interface CellLook {
   note?: string;
   /** Drawn as pills in place of the text. */
   pills?: { text: string; tone?: string }[];
+  /** A small sign after the text, drawn by its tone, and its name. */
+  sign?: { tone: string; name: string };
 }
 
 export interface DrawnColumn {
@@ -63,14 +65,24 @@ export class Canvas {
       forceSyncScrolling: true,
       defaultFormatter: (row, cell) => draw(source().cell({ row, column: cell - 1 })),
     });
-    this.grid.onFooterRowCellRendered.subscribe((_, { node, column }) => node.replaceChildren(this.columns.find(({ id }) => id === column.id)?.foot ?? ""));
-    this.grid.onColumnsResized.subscribe((_, { triggeredByColumn: id }) => source().onResize(id, this.grid.getColumnById(id)?.width ?? 0));
+    this.grid.onFooterRowCellRendered.subscribe((_, { node, column }) =>
+      node.replaceChildren(this.columns.find(({ id }) => id === column.id)?.foot ?? ""),
+    );
+    this.grid.onColumnsResized.subscribe((_, { triggeredByColumn: id }) =>
+      source().onResize(id, this.grid.getColumnById(id)?.width ?? 0),
+    );
     this.grid.onScroll.subscribe(() => source().onDrawn());
     this.grid.onRendered.subscribe(() => {
       const { top, bottom } = this.grid.getRenderedRange();
       source().onView(top, bottom);
       this.paintSelection();
     });
+    // On a click SlickGrid resets the page's selection, which takes the caret out of the text box.
+    host.addEventListener(
+      "click",
+      (event) => this.placeOf(event.target) && event.stopPropagation(),
+      true,
+    );
     this.observer = new ResizeObserver(() => this.grid.resizeCanvas());
     this.observer.observe(host);
   }
@@ -82,11 +94,25 @@ export class Canvas {
 
   setColumns(gutter: Omit<DrawnColumn, "id">, columns: DrawnColumn[]) {
     this.columns = [{ ...gutter, id: GUTTER }, ...columns];
-    const described = this.columns.map(({ id, width, head }): Column<Row> => ({ id, field: "index", name: head, width, minWidth: 40, resizable: id !== GUTTER, pinned: id === GUTTER ? "left" : undefined }));
+    const described = this.columns.map(({ id, width, head }): Column<Row> => ({
+      id,
+      field: "index",
+      name: head,
+      width,
+      minWidth: 40,
+      resizable: id !== GUTTER,
+      pinned: id === GUTTER ? "left" : undefined,
+    }));
     this.grid.setColumns(described);
+    const host = this.grid.getContainerNode();
+    for (const row of host.querySelectorAll(".slick-footerrow")) row.role = "row";
+    for (const cell of host.querySelectorAll(".slick-footerrow-column")) cell.role = "gridcell";
     // Focus rests in the grid's text box, so nothing of SlickGrid's own may take it.
-    for (const stop of this.grid.getContainerNode().querySelectorAll("[tabindex]")) stop.removeAttribute("tabindex");
-    for (const bar of this.grid.getContainerNode().querySelectorAll(".slick-docking-horizontal-scroller, .slick-resizable-handle")) bar.ariaHidden = "true";
+    for (const stop of host.querySelectorAll("[tabindex]")) stop.removeAttribute("tabindex");
+    for (const bar of host.querySelectorAll(
+      ".slick-docking-horizontal-scroller, .slick-resizable-handle",
+    ))
+      bar.ariaHidden = "true";
   }
 
   redraw() {
@@ -113,14 +139,17 @@ export class Canvas {
   paintSelection() {
     const { selected, onDrawn } = this.source();
     const range = selected && rangeOf(selected);
-    for (const [row, { cellNodesByColumnIdx }] of Object.entries(this.grid.getRowCache())) {
-      cellNodesByColumnIdx.forEach((node, cell) => {
-        const place = { row: Number(row), column: cell - 1 };
-        const inside = !!range && holds(range, cell ? place : { ...place, column: range.left });
-        node.classList.toggle("chosen", inside);
-        node.classList.toggle("current", place.row === selected?.at.row && place.column === selected.at.column);
-        node.ariaSelected = inside && cell ? "true" : null;
-      });
+    for (const node of this.grid.getContainerNode().querySelectorAll(".slick-cell")) {
+      const place = this.placeOf(node);
+      if (!place) continue;
+      const inGutter = place.column < 0;
+      const inside = !!range && holds(range, inGutter ? { ...place, column: range.left } : place);
+      node.classList.toggle("chosen", inside);
+      node.classList.toggle(
+        "current",
+        place.row === selected?.at.row && place.column === selected.at.column,
+      );
+      node.ariaSelected = inside && !inGutter ? "true" : null;
     }
     onDrawn();
   }
@@ -129,8 +158,8 @@ export class Canvas {
     this.grid.scrollCellIntoView(row, column + 1);
   }
 
-  nodeAt({ row, column }: Place): HTMLElement | undefined {
-    return this.grid.getRowCache()[row]?.cellNodesByColumnIdx[column + 1];
+  get current() {
+    return this.grid.getContainerNode().querySelector(".slick-cell.current");
   }
 
   placeOf(target: EventTarget | null): Place | undefined {
@@ -150,8 +179,21 @@ function draw(look: CellLook | undefined) {
   if (!look) return content;
   if (look.note) content.dataset.note = look.note;
   for (const { text, tone } of look.pills ?? []) {
-    content.append(Object.assign(document.createElement("span"), { className: `badge ${tone ?? ""}`, textContent: text }));
+    content.append(
+      Object.assign(document.createElement("span"), {
+        className: `badge ${tone ?? ""}`,
+        textContent: text,
+      }),
+    );
   }
   if (!look.pills) content.textContent = look.text;
+  if (look.sign)
+    content.append(
+      Object.assign(document.createElement("span"), {
+        className: `sign ${look.sign.tone}`,
+        role: "img",
+        ariaLabel: look.sign.name,
+      }),
+    );
   return content;
 }

@@ -19,10 +19,14 @@ function onSystemTheme(changed: () => void) {
 
 export function App() {
   const settings = useGet("/api/settings", {}, { topics: ["settings"] });
-  const layout = useQuery({ queryKey: ["layout"], queryFn: () => restoreLayout().then(() => true) });
+  const layout = useQuery({
+    queryKey: ["layout"],
+    queryFn: () => restoreLayout().then(() => true),
+  });
   const systemIsDark = useSyncExternalStore(onSystemTheme, () => darkSystem.matches);
   const { language, theme = "system" } = settings.data ?? {};
-  document.documentElement.dataset.theme = theme === "system" ? (systemIsDark ? "dark" : "light") : theme;
+  document.documentElement.dataset.theme =
+    theme === "system" ? (systemIsDark ? "dark" : "light") : theme;
   if (language) setLanguage(language);
   useEffect(() => {
     addEventListener("keydown", onShortcut);

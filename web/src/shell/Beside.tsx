@@ -8,7 +8,14 @@ export function Beside({ children }: { children: ReactNode }) {
   const size = useLayout((layout) => layout.beside.size);
   return (
     <>
-      <Splitter label={t("Width of the document", "文档宽度")} side="right" size={size} least={240} most={1400} onResize={(size) => setPane("beside", { size })} />
+      <Splitter
+        label={t("Width of the document", "文档宽度")}
+        side="right"
+        size={size}
+        least={240}
+        most={1400}
+        onResize={(size) => setPane("beside", { size })}
+      />
       <div className="pane-body beside" style={{ width: size }}>
         {children}
       </div>

@@ -10,7 +10,10 @@ import { features, type Command } from "./feature";
 
 /** Whether `name` holds every word of `text`. */
 export const matches = (name: string, text: string) =>
-  text.toLowerCase().split(/\s+/).every((word) => name.toLowerCase().includes(word));
+  text
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => name.toLowerCase().includes(word));
 
 const MOST_SHOWN = 100;
 
@@ -19,12 +22,28 @@ async function find(text: string) {
   return found.flatMap((each) => (each.status === "fulfilled" ? each.value : []));
 }
 
-export function Palette({ commands, label, only }: { commands: Command[]; label?: string; only?: boolean }) {
+export function Palette({
+  commands,
+  label,
+  only,
+}: {
+  commands: Command[];
+  label?: string;
+  only?: boolean;
+}) {
   const [text, setText] = useState("");
   const [at, setAt] = useState(0);
   const sought = useSettled(text.trim(), 100);
-  const found = useQuery({ queryKey: ["palette", sought], queryFn: () => find(sought), enabled: !only && !!sought, gcTime: 0 });
-  const shown = [...commands.filter(({ name, hint }) => matches(`${name} ${hint ?? ""}`, text)), ...(found.data ?? [])].slice(0, MOST_SHOWN);
+  const found = useQuery({
+    queryKey: ["palette", sought],
+    queryFn: () => find(sought),
+    enabled: !only && !!sought,
+    gcTime: 0,
+  });
+  const shown = [
+    ...commands.filter(({ name, hint }) => matches(`${name} ${hint ?? ""}`, text)),
+    ...(found.data ?? []),
+  ].slice(0, MOST_SHOWN);
   const prompt = label ?? t("Search, or type a command", "搜索，或输入命令");
 
   function choose(command?: Command) {
@@ -73,7 +92,11 @@ export function Palette({ commands, label, only }: { commands: Command[]; label?
               role="option"
               className="option"
               aria-selected={index === at}
-              ref={index === at ? (option) => void option?.scrollIntoView({ block: "nearest" }) : undefined}
+              ref={
+                index === at
+                  ? (option) => void option?.scrollIntoView({ block: "nearest" })
+                  : undefined
+              }
               onPointerMove={() => setAt(index)}
               onClick={() => choose(command)}
             >
@@ -85,7 +108,11 @@ export function Palette({ commands, label, only }: { commands: Command[]; label?
           </Fragment>
         ))}
       </div>
-      {!shown.length && <p className="palette-none">{t("Nothing matches. Try fewer words.", "没有匹配项，试试更少的字词。")}</p>}
+      {!shown.length && (
+        <p className="palette-none">
+          {t("Nothing matches. Try fewer words.", "没有匹配项，试试更少的字词。")}
+        </p>
+      )}
     </Modal>
   );
 }

@@ -41,13 +41,23 @@ interface EntryProps {
 
 export function Entry({ icon: Icon, name, current, onOpen, menu, children }: EntryProps) {
   return (
-    <div className={classes("entry", current && "current")} onContextMenu={menu && ((event) => openMenu(event, menu))}>
+    <div
+      className={classes("entry", current && "current")}
+      onContextMenu={menu && ((event) => openMenu(event, menu))}
+    >
       <button className="entry-name" aria-current={current} title={name} onClick={onOpen}>
         <Icon />
         <span className="grow clip">{name}</span>
         {children}
       </button>
-      {menu && <Button className="entry-more" icon={Ellipsis} label={t(`Actions for ${name}`, `${name} 的操作`)} onClick={(event) => openMenu(event, menu)} />}
+      {menu && (
+        <Button
+          className="entry-more"
+          icon={Ellipsis}
+          label={t(`Actions for ${name}`, `${name} 的操作`)}
+          onClick={(event) => openMenu(event, menu)}
+        />
+      )}
     </div>
   );
 }

@@ -26,12 +26,22 @@ export function Tabs() {
   }
   return (
     <>
-      <div className="tabs" role="tablist" aria-label={t("Open tabs", "已打开的标签页")} ref={list} onKeyDown={onKeyDown}>
+      <div
+        className="tabs"
+        role="tablist"
+        aria-label={t("Open tabs", "已打开的标签页")}
+        ref={list}
+        onKeyDown={onKeyDown}
+      >
         {tabs.map((tab) => (
           <TabButton key={keyOf(tab)} tab={tab} selected={tab === active} />
         ))}
       </div>
-      <div className="pane-body" role="tabpanel" aria-label={kindOf(active)?.name?.() ?? active.name}>
+      <div
+        className="pane-body"
+        role="tabpanel"
+        aria-label={kindOf(active)?.name?.() ?? active.name}
+      >
         <Boundary key={keyOf(active)}>{View && <View tab={active} />}</Boundary>
       </div>
     </>
@@ -42,7 +52,8 @@ function TabButton({ tab, selected }: { tab: Tab; selected: boolean }) {
   const kind = kindOf(tab);
   if (!kind) return null;
   const key = keyOf(tab);
-  const closeOthers = () => useLayout.setState({ tabs: tab.kind === HOME.kind ? [HOME] : [HOME, tab], active: key });
+  const closeOthers = () =>
+    useLayout.setState({ tabs: tab.kind === HOME.kind ? [HOME] : [HOME, tab], active: key });
   return (
     <button
       role="tab"
@@ -53,7 +64,12 @@ function TabButton({ tab, selected }: { tab: Tab; selected: boolean }) {
       onAuxClick={(event) => event.button === 1 && closeTab(key)}
       onContextMenu={(event) =>
         openMenu(event, [
-          { name: t("Close", "关闭"), keys: "Alt+W", disabled: tab.kind === HOME.kind, run: () => closeTab(key) },
+          {
+            name: t("Close", "关闭"),
+            keys: "Alt+W",
+            disabled: tab.kind === HOME.kind,
+            run: () => closeTab(key),
+          },
           { name: t("Close the others", "关闭其他"), run: closeOthers },
         ])
       }
@@ -82,8 +98,17 @@ export class Boundary extends Component<{ children: ReactNode }, { error?: Error
   render() {
     if (!this.state.error) return this.props.children;
     return (
-      <Empty icon={CircleAlert} title={t("This pane met a fault. Your work is saved.", "此窗格出错了，已做的工作都已保存。")} text={this.state.error.message}>
-        <Button onClick={() => this.setState({ error: undefined })}>{t("Try again", "重试")}</Button>
+      <Empty
+        icon={CircleAlert}
+        title={t(
+          "This pane met a fault. Your work is saved.",
+          "此窗格出错了，已做的工作都已保存。",
+        )}
+        text={this.state.error.message}
+      >
+        <Button onClick={() => this.setState({ error: undefined })}>
+          {t("Try again", "重试")}
+        </Button>
       </Empty>
     );
   }

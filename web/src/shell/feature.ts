@@ -22,7 +22,10 @@ export interface Feature {
   /** Lower comes first wherever features are listed. */
   order: number;
   /** Kinds of tab in the centre, opened by `openTab`. */
-  tabs?: Record<string, { icon: LucideIcon; name?: () => string; View: ComponentType<{ tab: Tab }> }>;
+  tabs?: Record<
+    string,
+    { icon: LucideIcon; name?: () => string; View: ComponentType<{ tab: Tab }> }
+  >;
   /** A section of the left pane. */
   Sidebar?: ComponentType;
   /** A tab of the right pane. */

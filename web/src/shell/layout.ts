@@ -39,14 +39,16 @@ export const useLayout = create<Layout>(() => ({
   drafts: {},
 }));
 
-export const useActiveTab = () => useLayout(({ tabs, active }) => tabs.find((tab) => keyOf(tab) === active) ?? HOME);
+export const useActiveTab = () =>
+  useLayout(({ tabs, active }) => tabs.find((tab) => keyOf(tab) === active) ?? HOME);
 
 export const setPane = (side: Side, change: Partial<Pane>) =>
   useLayout.setState((layout) => ({ [side]: { ...layout[side], ...change } }));
 
 export const togglePane = (side: Side) => setPane(side, { open: !useLayout.getState()[side].open });
 
-export const showPage = (side: "right" | "bottom", page: string) => setPane(side, { open: true, page });
+export const showPage = (side: "right" | "bottom", page: string) =>
+  setPane(side, { open: true, page });
 
 export function openTab(kind: string, id: string | number = "", name = "") {
   const tab = { kind, id: String(id), name };
@@ -63,7 +65,9 @@ export function openSettings(page?: string) {
 
 export function renameTab(tab: Tab, name: string) {
   if (tab.name === name) return;
-  useLayout.setState(({ tabs }) => ({ tabs: tabs.map((each) => (keyOf(each) === keyOf(tab) ? { ...each, name } : each)) }));
+  useLayout.setState(({ tabs }) => ({
+    tabs: tabs.map((each) => (keyOf(each) === keyOf(tab) ? { ...each, name } : each)),
+  }));
 }
 
 export function closeTab(key: string) {

@@ -15,16 +15,21 @@ const KEY_STEP = 24;
 export function Splitter({ label, side, size, least, most, onResize }: Props) {
   const upright = side !== "bottom";
   const resize = (from: number, moved: number) =>
-    onResize(Math.round(Math.max(least, Math.min(most, from + (side === "left" ? moved : -moved)))));
+    onResize(
+      Math.round(Math.max(least, Math.min(most, from + (side === "left" ? moved : -moved)))),
+    );
 
   function onPointerDown(down: PointerEvent<HTMLElement>) {
     const bar = down.currentTarget;
     // A small window may show the pane narrower than its remembered size.
-    const pane = (side === "left" ? bar.previousElementSibling : bar.nextElementSibling) as HTMLElement;
+    const pane = (
+      side === "left" ? bar.previousElementSibling : bar.nextElementSibling
+    ) as HTMLElement;
     const from = upright ? pane.offsetWidth : pane.offsetHeight;
     down.preventDefault();
     bar.setPointerCapture(down.pointerId);
-    bar.onpointermove = (move) => resize(from, upright ? move.clientX - down.clientX : move.clientY - down.clientY);
+    bar.onpointermove = (move) =>
+      resize(from, upright ? move.clientX - down.clientX : move.clientY - down.clientY);
     bar.onpointerup = bar.onpointercancel = () => (bar.onpointermove = null);
   }
   function onKeyDown(event: KeyboardEvent) {

@@ -1,9 +1,24 @@
-import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert, type LucideIcon } from "lucide-react";
-import { useId, useState, type ComponentProps, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
+import {
+  CircleAlert,
+  CircleCheck,
+  Info,
+  LoaderCircle,
+  TriangleAlert,
+  type LucideIcon,
+} from "lucide-react";
+import {
+  useId,
+  useState,
+  type ComponentProps,
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+} from "react";
 import { t } from "../i18n";
 import { report } from "./toasts";
 
-export const classes = (...names: (string | false | null | undefined)[]) => names.filter(Boolean).join(" ");
+export const classes = (...names: (string | false | null | undefined)[]) =>
+  names.filter(Boolean).join(" ");
 
 const isMac = navigator.userAgent.includes("Mac");
 
@@ -20,7 +35,16 @@ interface ButtonProps extends Omit<ComponentProps<"button">, "onClick"> {
   onClick?: (event: MouseEvent<HTMLButtonElement>) => unknown;
 }
 
-export function Button({ icon, tone, label, keys, onClick, children, className, ...rest }: ButtonProps) {
+export function Button({
+  icon,
+  tone,
+  label,
+  keys,
+  onClick,
+  children,
+  className,
+  ...rest
+}: ButtonProps) {
   const [busy, setBusy] = useState(false);
   const Icon = busy && icon ? LoaderCircle : icon;
   function click(event: MouseEvent<HTMLButtonElement>) {
@@ -32,7 +56,12 @@ export function Button({ icon, tone, label, keys, onClick, children, className, 
   return (
     <button
       type="button"
-      className={classes("button", tone ?? (!children && "quiet"), !children && "square", className)}
+      className={classes(
+        "button",
+        tone ?? (!children && "quiet"),
+        !children && "square",
+        className,
+      )}
       aria-label={label}
       aria-busy={busy || undefined}
       title={[label, keys && keyName(keys)].filter(Boolean).join("  ") || undefined}
@@ -45,7 +74,15 @@ export function Button({ icon, tone, label, keys, onClick, children, className, 
   );
 }
 
-export function Field({ label, hint, children }: { label: string; hint?: string; children: ReactNode }) {
+export function Field({
+  label,
+  hint,
+  children,
+}: {
+  label: string;
+  hint?: string;
+  children: ReactNode;
+}) {
   return (
     <div className="field">
       <label>
@@ -57,7 +94,15 @@ export function Field({ label, hint, children }: { label: string; hint?: string;
   );
 }
 
-export function Group({ label, hint, children }: { label: string; hint?: string; children: ReactNode }) {
+export function Group({
+  label,
+  hint,
+  children,
+}: {
+  label: string;
+  hint?: string;
+  children: ReactNode;
+}) {
   const id = useId();
   return (
     <div className="field" role="group" aria-labelledby={id}>
@@ -102,7 +147,12 @@ export function Segments<T>({ label, value, choices, onChange }: ChoiceProps<T>)
   return (
     <div className="segments" role="group" aria-label={label}>
       {choices.map(([each, name], index) => (
-        <button key={index} type="button" aria-pressed={each === value} onClick={() => onChange(each)}>
+        <button
+          key={index}
+          type="button"
+          aria-pressed={each === value}
+          onClick={() => onChange(each)}
+        >
           {name}
         </button>
       ))}
@@ -110,16 +160,38 @@ export function Segments<T>({ label, value, choices, onChange }: ChoiceProps<T>)
   );
 }
 
-export function Check({ label, checked, onChange }: { label: string; checked: boolean; onChange: (on: boolean) => void }) {
+export function Check({
+  label,
+  checked,
+  onChange,
+}: {
+  label: string;
+  checked: boolean;
+  onChange: (on: boolean) => void;
+}) {
   return (
     <label className="check">
-      <input type="checkbox" checked={checked} onChange={(event) => onChange(event.target.checked)} />
+      <input
+        type="checkbox"
+        checked={checked}
+        onChange={(event) => onChange(event.target.checked)}
+      />
       {label}
     </label>
   );
 }
 
-export function Empty({ icon: Icon, title, text, children }: { icon: LucideIcon; title: string; text?: string; children?: ReactNode }) {
+export function Empty({
+  icon: Icon,
+  title,
+  text,
+  children,
+}: {
+  icon: LucideIcon;
+  title: string;
+  text?: string;
+  children?: ReactNode;
+}) {
   return (
     <div className="empty">
       <span className="empty-icon">
@@ -132,9 +204,20 @@ export function Empty({ icon: Icon, title, text, children }: { icon: LucideIcon;
   );
 }
 
-const NOTICE_ICONS = { info: Info, warning: TriangleAlert, error: CircleAlert, success: CircleCheck };
+const NOTICE_ICONS = {
+  info: Info,
+  warning: TriangleAlert,
+  error: CircleAlert,
+  success: CircleCheck,
+};
 
-export function Notice({ tone = "info", children }: { tone?: keyof typeof NOTICE_ICONS; children: ReactNode }) {
+export function Notice({
+  tone = "info",
+  children,
+}: {
+  tone?: keyof typeof NOTICE_ICONS;
+  children: ReactNode;
+}) {
   const Icon = NOTICE_ICONS[tone];
   return (
     <div className={`notice ${tone}`} role={tone === "error" ? "alert" : undefined}>
@@ -145,10 +228,20 @@ export function Notice({ tone = "info", children }: { tone?: keyof typeof NOTICE
 }
 
 /** What stands in for an answer that has not come, or cannot. */
-export function Pending({ query, text }: { query: { error: Error | null; refetch: () => unknown }; text?: string }) {
+export function Pending({
+  query,
+  text,
+}: {
+  query: { error: Error | null; refetch: () => unknown };
+  text?: string;
+}) {
   if (query.error) {
     return (
-      <Empty icon={CircleAlert} title={t("This could not be shown", "无法显示")} text={query.error.message}>
+      <Empty
+        icon={CircleAlert}
+        title={t("This could not be shown", "无法显示")}
+        text={query.error.message}
+      >
         <Button onClick={() => query.refetch()}>{t("Try again", "重试")}</Button>
       </Empty>
     );

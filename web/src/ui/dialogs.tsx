@@ -7,7 +7,8 @@ import { Button, classes, Field, Notice } from "./controls";
 const useDialog = create<{ shown: ReactNode; serial: number }>(() => ({ shown: null, serial: 0 }));
 
 /** Show a `<Dialog>` or `<Modal>`, in place of any other. */
-export const openDialog = (shown: ReactNode) => useDialog.setState(({ serial }) => ({ shown, serial: serial + 1 }));
+export const openDialog = (shown: ReactNode) =>
+  useDialog.setState(({ serial }) => ({ shown, serial: serial + 1 }));
 
 export const closeDialog = () => useDialog.setState({ shown: null });
 
@@ -16,12 +17,22 @@ export function Dialogs() {
   return <Fragment key={serial}>{shown}</Fragment>;
 }
 
-export function Modal({ label, className, children }: { label: string; className?: string; children: ReactNode }) {
+export function Modal({
+  label,
+  className,
+  children,
+}: {
+  label: string;
+  className?: string;
+  children: ReactNode;
+}) {
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = element.current;
     dialog?.showModal();
-    const first = dialog?.querySelector<HTMLElement>("[data-first]") ?? dialog?.querySelector<HTMLElement>("input, textarea, select, [type=submit]");
+    const first =
+      dialog?.querySelector<HTMLElement>("[data-first]") ??
+      dialog?.querySelector<HTMLElement>("input, textarea, select, [type=submit]");
     first?.focus();
     if (first instanceof HTMLInputElement) first.select();
     return () => dialog?.close(); // This gives the focus back.
@@ -44,7 +55,13 @@ interface DialogProps {
   text?: string;
   wide?: boolean;
   /** The dialog closes when `run` succeeds, and shows the error when it fails. */
-  action?: { name: string; run: () => unknown; disabled?: boolean; danger?: boolean; first?: boolean };
+  action?: {
+    name: string;
+    run: () => unknown;
+    disabled?: boolean;
+    danger?: boolean;
+    first?: boolean;
+  };
   footer?: ReactNode;
   children?: ReactNode;
 }
@@ -88,7 +105,13 @@ export function Dialog({ title, text, wide, action, footer, children }: DialogPr
           <div className="dialog-foot">
             <div className="grow row">{footer}</div>
             <Button onClick={closeDialog}>{t("Cancel", "取消")}</Button>
-            <Button type="submit" tone={action.danger ? "danger" : "primary"} disabled={action.disabled} aria-busy={busy} data-first={action.first || undefined}>
+            <Button
+              type="submit"
+              tone={action.danger ? "danger" : "primary"}
+              disabled={action.disabled}
+              aria-busy={busy}
+              data-first={action.first || undefined}
+            >
               {action.name}
             </Button>
           </div>
@@ -110,7 +133,11 @@ interface Question {
 function Ask({ title, text, label, value = "", action, run }: Question) {
   const [answer, setAnswer] = useState(value);
   return (
-    <Dialog title={title} text={text} action={{ name: action, run: () => run(answer.trim()), disabled: !answer.trim() }}>
+    <Dialog
+      title={title}
+      text={text}
+      action={{ name: action, run: () => run(answer.trim()), disabled: !answer.trim() }}
+    >
       <Field label={label ?? t("Name", "名称")}>
         <input value={answer} onChange={(event) => setAnswer(event.target.value)} />
       </Field>

@@ -26,7 +26,10 @@ interface Opened {
 
 const useMenu = create<{ opened?: Opened }>(() => ({}));
 
-type Trigger = Pick<MouseEvent, "type" | "clientX" | "clientY" | "currentTarget" | "preventDefault">;
+type Trigger = Pick<
+  MouseEvent,
+  "type" | "clientX" | "clientY" | "currentTarget" | "preventDefault"
+>;
 
 /** Below an element or a clicked button, or at the pointer of a right click. */
 export function openMenu(at: Trigger | Element, items: MenuItem[]) {
@@ -35,10 +38,14 @@ export function openMenu(at: Trigger | Element, items: MenuItem[]) {
     at.preventDefault();
     [x, y] = [at.clientX, at.clientY];
   } else {
-    const box = (at instanceof Element ? at : (at.currentTarget as Element)).getBoundingClientRect();
+    const box = (
+      at instanceof Element ? at : (at.currentTarget as Element)
+    ).getBoundingClientRect();
     [x, y] = [box.left, box.bottom + 4];
   }
-  useMenu.setState({ opened: { x, y, items: items.filter((item) => !!item), opener: document.activeElement } });
+  useMenu.setState({
+    opened: { x, y, items: items.filter((item) => !!item), opener: document.activeElement },
+  });
 }
 
 export function Menus() {
@@ -82,7 +89,9 @@ function Menu({ x, y, items, opener }: Opened) {
       onKeyDown={onKeyDown}
       onContextMenu={(event) => event.preventDefault()}
       onMouseDown={(event) => event.preventDefault()}
-      onBlur={(event) => event.currentTarget.contains(event.relatedTarget) || useMenu.setState({ opened: undefined })}
+      onBlur={(event) =>
+        event.currentTarget.contains(event.relatedTarget) || useMenu.setState({ opened: undefined })
+      }
     >
       {items.map((item, index) =>
         item === "-" ? (

@@ -4,7 +4,13 @@ import { t } from "../i18n";
 export const STATUSES = ["done", "review", "duplicate", "skipped", "failed"] as const;
 export type Status = (typeof STATUSES)[number];
 
-const ICONS = { done: CircleCheck, review: TriangleAlert, duplicate: Copy, skipped: CircleMinus, failed: CircleX };
+const ICONS = {
+  done: CircleCheck,
+  review: TriangleAlert,
+  duplicate: Copy,
+  skipped: CircleMinus,
+  failed: CircleX,
+};
 
 export const statusName = (status?: Status | null) =>
   status
@@ -19,7 +25,9 @@ export const statusName = (status?: Status | null) =>
 
 export function StatusIcon({ status }: { status?: Status | null }) {
   const Icon = status ? ICONS[status] : CircleDashed;
-  return <Icon className={`status-icon ${status ?? ""}`} role="img" aria-label={statusName(status)} />;
+  return (
+    <Icon className={`status-icon ${status ?? ""}`} role="img" aria-label={statusName(status)} />
+  );
 }
 
 /** "40 Done, 5 Review", leaving out the statuses that none has. */

@@ -14,16 +14,24 @@ const SECONDS = { plain: 4, withAction: 8, failed: 12 };
 
 const useToasts = create<Toast[]>(() => []);
 
-const dismiss = (gone: Toast) => useToasts.setState((all) => all.filter((each) => each !== gone), true);
+const dismiss = (gone: Toast) =>
+  useToasts.setState((all) => all.filter((each) => each !== gone), true);
 
 function show(shown: Toast) {
-  useToasts.setState((all) => [...all.filter((each) => each.text !== shown.text), shown].slice(-MOST_TOASTS), true);
-  setTimeout(() => dismiss(shown), 1000 * SECONDS[shown.failed ? "failed" : shown.action ? "withAction" : "plain"]);
+  useToasts.setState(
+    (all) => [...all.filter((each) => each.text !== shown.text), shown].slice(-MOST_TOASTS),
+    true,
+  );
+  setTimeout(
+    () => dismiss(shown),
+    1000 * SECONDS[shown.failed ? "failed" : shown.action ? "withAction" : "plain"],
+  );
 }
 
 export const toast = (text: string, action?: Toast["action"]) => show({ text, action });
 
-export const report = (error: unknown) => show({ text: error instanceof Error ? error.message : String(error), failed: true });
+export const report = (error: unknown) =>
+  show({ text: error instanceof Error ? error.message : String(error), failed: true });
 
 /** Do what the user asked; if it fails, say why. */
 export function attempt(action: () => unknown) {
@@ -41,7 +49,11 @@ export function Toasts() {
   return (
     <div className="toasts" popover="manual" ref={layer} aria-live="polite">
       {toasts.map((each) => (
-        <div key={each.text} className={each.failed ? "toast failed" : "toast"} role={each.failed ? "alert" : "status"}>
+        <div
+          key={each.text}
+          className={each.failed ? "toast failed" : "toast"}
+          role={each.failed ? "alert" : "status"}
+        >
           {each.failed ? <CircleAlert /> : <CircleCheck />}
           <span className="grow">{each.text}</span>
           {each.action && (
@@ -55,7 +67,11 @@ export function Toasts() {
               {each.action.name}
             </button>
           )}
-          <button className="button quiet square" aria-label={t("Dismiss", "关闭提示")} onClick={() => dismiss(each)}>
+          <button
+            className="button quiet square"
+            aria-label={t("Dismiss", "关闭提示")}
+            onClick={() => dismiss(each)}
+          >
             <X />
           </button>
         </div>

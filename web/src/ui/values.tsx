@@ -3,18 +3,28 @@ import type { Evidence, Value } from "../api/types";
 import { language, say, t } from "../i18n";
 
 /** A heading in the window's language, from a column's `titles` or a workflow's `title`. */
-export function titled(titles: string | Record<string, string | undefined> | null | undefined, otherwise: string) {
+export function titled(
+  titles: string | Record<string, string | undefined> | null | undefined,
+  otherwise: string,
+) {
   return (typeof titles === "string" ? titles : titles?.[language()]) || otherwise;
 }
 
 /** As people read it. Digits are only grouped: nothing is rounded. */
 export function shown(data: unknown, kind?: Value["kind"]): string {
   if (data == null) return "";
-  if (kind === "yesno" || typeof data === "boolean") return data === true || data === "yes" ? t("Yes", "是") : data === false || data === "no" ? t("No", "否") : String(data);
+  if (kind === "yesno" || typeof data === "boolean")
+    return data === true || data === "yes"
+      ? t("Yes", "是")
+      : data === false || data === "no"
+        ? t("No", "否")
+        : String(data);
   if (Array.isArray(data)) return data.map((each) => shown(each)).join("; ");
   if (typeof data === "object") return JSON.stringify(data);
   const text = String(data);
-  return kind === "number" ? text.replace(/^-?\d{5,}|^-?\d{4}(?=\.)/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ",")) : text;
+  return kind === "number"
+    ? text.replace(/^-?\d{5,}|^-?\d{4}(?=\.)/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","))
+    : text;
 }
 
 export const methodName = (method: Evidence["method"]) =>

@@ -31,6 +31,10 @@ class Start(Struct, forbid_unknown_fields=True):
     stepping: bool = False
 
 
+class Resume(Struct):
+    flow: Flow | None = None
+
+
 class Rerun(Struct):
     node: str
     flow: Flow | None = None
@@ -122,9 +126,9 @@ def cancel(workspace: Opened, run: str) -> None:
 
 
 @router.post("/runs/{run}/resume")
-def resume(workspace: Opened, run: str) -> Summary:
+def resume(workspace: Opened, run: str, body: Resume) -> Summary:
     """Go on, and retry the failures."""
-    return workspace.runs.resume(run).summary
+    return workspace.runs.resume(run, flow=body.flow).summary
 
 
 @router.post("/runs/{run}/rerun")

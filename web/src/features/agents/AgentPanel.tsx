@@ -43,8 +43,15 @@ export function AgentPanel() {
 
   async function run() {
     const chosen = { ...settings, agent };
-    const target = onRows ? { table: table.id, rows: await table.rows() } : { files: [file?.id ?? 0] };
-    useDesk.setState({ offer: { settings: chosen, envelopes: await call("post", "/api/agents/run", { body: { settings: chosen, ...target } }) } });
+    const target = onRows
+      ? { table: table.id, rows: await table.rows() }
+      : { files: [file?.id ?? 0] };
+    useDesk.setState({
+      offer: {
+        settings: chosen,
+        envelopes: await call("post", "/api/agents/run", { body: { settings: chosen, ...target } }),
+      },
+    });
   }
   if (offer) return <Offer {...offer} />;
   return (
@@ -55,7 +62,11 @@ export function AgentPanel() {
             {ROLES.map((role) => {
               const { icon: Icon, tone } = lookOf(role);
               return (
-                <button key={role} aria-pressed={role === agent} onClick={() => useDesk.setState({ agent: role })}>
+                <button
+                  key={role}
+                  aria-pressed={role === agent}
+                  onClick={() => useDesk.setState({ agent: role })}
+                >
                   <span className={`tile ${tone}`}>
                     <Icon />
                   </span>
@@ -66,14 +77,37 @@ export function AgentPanel() {
           </div>
           {saved.length > 0 && (
             <Field label={t("Or a saved agent", "或已保存的智能体")}>
-              <Select value={ROLES.includes(agent) ? "parser" : agent} choices={[["parser", "—"], ...saved.map(({ name }) => [name, name] as const)]} onChange={(agent) => useDesk.setState({ agent })} />
+              <Select
+                value={ROLES.includes(agent) ? "parser" : agent}
+                choices={[["parser", "—"], ...saved.map(({ name }) => [name, name] as const)]}
+                onChange={(agent) => useDesk.setState({ agent })}
+              />
             </Field>
           )}
           <p className="muted">{roleHint(agent)}</p>
-          {form.schema && <SchemaForm key={agent} schema={form.schema} choices={form.choices} value={settings} onChange={(next) => useDesk.setState({ settings: { ...all, [agent]: next } })} />}
+          {!onRows && !file && (
+            <Notice>
+              {t(
+                "Open a document or select rows for it to work on.",
+                "请先打开文档或选中表格中的行。",
+              )}
+            </Notice>
+          )}
+          {form.schema && (
+            <SchemaForm
+              key={agent}
+              schema={form.schema}
+              choices={form.choices}
+              value={settings}
+              onChange={(next) => useDesk.setState({ settings: { ...all, [agent]: next } })}
+            />
+          )}
           {!form.hasModel && (
             <p className="hint">
-              {t("No model is connected, so agents use the built-in reader and your rules. ", "尚未连接模型，智能体将使用内置读取器和你的规则。")}
+              {t(
+                "No model is connected, so agents use the built-in reader and your rules. ",
+                "尚未连接模型，智能体将使用内置读取器和你的规则。",
+              )}
               <button className="link" onClick={() => openSettings("models")}>
                 {t("Connect one", "去连接")}
               </button>
@@ -84,7 +118,11 @@ export function AgentPanel() {
       </div>
       <div className="agent-foot row">
         {onRows ? <Table2 /> : file && <FileText />}
-        <span className="grow clip">{onRows ? count(table.selected, "selected row", "行已选") : (file?.name ?? t("Open a document, or select rows", "请打开文档或选中行"))}</span>
+        <span className="grow clip">
+          {onRows
+            ? count(table.selected, "selected row", "行已选")
+            : (file?.name ?? t("Nothing is selected", "未选择内容"))}
+        </span>
         <Button tone="primary" icon={Play} disabled={!onRows && !file} onClick={run}>
           {t(`Run the ${ROLES.includes(agent) ? agent : "agent"}`, `运行${roleName(agent)}`)}
         </Button>
@@ -99,7 +137,12 @@ function Steps({ steps }: { steps: Json[] }) {
       <h2 className="field-label">{t("What you have done by hand", "已手动完成的步骤")}</h2>
       <p>{steps.map(({ agent }) => roleName(String(agent))).join(" → ")}</p>
       <div className="row">
-        <Button icon={Workflow} onClick={async () => askForWorkflow(await call("post", "/api/agents/workflow", { body: steps }))}>
+        <Button
+          icon={Workflow}
+          onClick={async () =>
+            askForWorkflow(await call("post", "/api/agents/workflow", { body: steps }))
+          }
+        >
           {t("Save as a workflow", "保存为工作流")}
         </Button>
         <Button tone="quiet" onClick={() => useDesk.setState({ steps: [] })}>
@@ -116,10 +159,21 @@ function Offer({ settings, envelopes }: NonNullable<Desk["offer"]>) {
   const [most, setMost] = useState(RESULTS_AT_FIRST);
   const usable = envelopes.filter(({ status }) => status !== "failed");
   async function accept() {
-    const [name] = await call("post", "/api/agents/accept", { body: usable.map(({ task_id }) => task_id) });
-    useDesk.setState(({ steps }) => ({ offer: undefined, steps: [...steps.filter((step) => JSON.stringify(step) !== JSON.stringify(settings)), settings] }));
+    const [name] = await call("post", "/api/agents/accept", {
+      body: usable.map(({ task_id }) => task_id),
+    });
+    useDesk.setState(({ steps }) => ({
+      offer: undefined,
+      steps: [
+        ...steps.filter((step) => JSON.stringify(step) !== JSON.stringify(settings)),
+        settings,
+      ],
+    }));
     const table = (await call("get", "/api/tables", {})).find((each) => each.name === name);
-    toast(t(`Written to ${name}`, `已写入“${name}”`), table && { name: t("Open", "打开"), run: () => openTable(table) });
+    toast(
+      t(`Written to ${name}`, `已写入“${name}”`),
+      table && { name: t("Open", "打开"), run: () => openTable(table) },
+    );
   }
   return (
     <>
@@ -128,12 +182,18 @@ function Offer({ settings, envelopes }: NonNullable<Desk["offer"]>) {
           {envelopes.slice(0, most).map((envelope) => (
             <Result key={envelope.task_id} envelope={envelope} settings={settings} />
           ))}
-          {envelopes.length > most && <Button onClick={() => setMost(most + RESULTS_AT_FIRST)}>{t("Show more", "显示更多")}</Button>}
+          {envelopes.length > most && (
+            <Button onClick={() => setMost(most + RESULTS_AT_FIRST)}>
+              {t("Show more", "显示更多")}
+            </Button>
+          )}
         </div>
       </div>
       <div className="agent-foot row">
         <span className="grow clip">{t("Not saved yet", "尚未写入")}</span>
-        <Button onClick={() => useDesk.setState({ offer: undefined })}>{t("Discard", "放弃")}</Button>
+        <Button onClick={() => useDesk.setState({ offer: undefined })}>
+          {t("Discard", "放弃")}
+        </Button>
         <Button tone="primary" icon={Check} autoFocus disabled={!usable.length} onClick={accept}>
           {t("Accept", "采纳")}
         </Button>
@@ -143,27 +203,55 @@ function Offer({ settings, envelopes }: NonNullable<Desk["offer"]>) {
 }
 
 function Result({ envelope, settings }: { envelope: Envelope; settings: Json }) {
-  const records = useGet("/api/agents/result", { task: envelope.task_id }, { enabled: envelope.status !== "failed" }).data ?? [];
-  const template = useGet("/api/templates/{name}", { name: String(settings.template) }, { enabled: typeof settings.template === "string" }).data;
-  const name = baseName(records[0]?.source?.file ?? String(envelope.input.file ?? roleName(String(settings.agent))));
+  const records =
+    useGet(
+      "/api/agents/result",
+      { task: envelope.task_id },
+      { enabled: envelope.status !== "failed" },
+    ).data ?? [];
+  const template = useGet(
+    "/api/templates/{name}",
+    { name: String(settings.template) },
+    { enabled: typeof settings.template === "string" },
+  ).data;
+  const name = baseName(
+    records[0]?.source?.file ?? String(envelope.input.file ?? roleName(String(settings.agent))),
+  );
   const draft = settings.agent === "writer" && Object.values(records[0]?.fields ?? {})[0]?.data;
-  const heading = (key: string) => titled(template?.fields.find((field) => field.name === key)?.title, key);
+  const heading = (key: string) =>
+    titled(template?.fields.find((field) => field.name === key)?.title, key);
   return (
     <section className="stack tight">
       <div className="row">
         <h2 className="grow clip result-name">{name}</h2>
         <span className={`badge ${envelope.status}`}>{statusName(envelope.status)}</span>
       </div>
-      {(envelope.error ?? records[0]?.reason) && <Notice tone={envelope.error ? "error" : "info"}>{say(envelope.error ?? records[0]?.reason)}</Notice>}
+      {(envelope.error ?? records[0]?.reason) && (
+        <Notice tone={envelope.error ? "error" : "info"}>
+          {say(envelope.error ?? records[0]?.reason)}
+        </Notice>
+      )}
       {typeof draft === "string" ? (
         <>
           <p className="nested draft">{draft}</p>
-          <Button className="add" icon={NotebookPen} onClick={async () => openFile(await call("post", "/api/notes", { body: { name: `${t("drafts", "草稿")}/${name}`, text: draft } }))}>
+          <Button
+            className="add"
+            icon={NotebookPen}
+            onClick={async () =>
+              openFile(
+                await call("post", "/api/notes", {
+                  body: { name: `${t("drafts", "草稿")}/${name}`, text: draft },
+                }),
+              )
+            }
+          >
             {t("Edit it as a note", "作为笔记编辑")}
           </Button>
         </>
       ) : (
-        records.map(({ fields = {} }, index) => <FieldList key={index} fields={fields} heading={heading} />)
+        records.map(({ fields = {} }, index) => (
+          <FieldList key={index} fields={fields} heading={heading} />
+        ))
       )}
       <details>
         <summary>{t("Envelope", "消息信封")}</summary>

@@ -32,6 +32,8 @@ export function OpenAsTable(place: { file: number; page: number; table: number }
   );
 }
 
+const UNSPACED_END = /[\p{Script=Han}\u3000-\u303f\uff00-\uffef]$/u;
+
 // The server counts characters, where JavaScript counts UTF-16 units.
 const length = (text: string) => [...text].length;
 
@@ -41,11 +43,25 @@ export function Blocks({ page, showing }: { page: Page; showing: Showing }) {
   const centred = useCentred<HTMLElement>(showing);
 
   /** The characters of a line that `evidence` cites. `offset` is the line's place in its block. */
-  function spanOf(evidence: Evidence, block: number, offset: number, [text, box]: Page["lines"][number]) {
-    if (evidence.span) return evidence.block === block && ([Math.max(0, evidence.span[0] - offset), Math.min(length(text), evidence.span[1] - offset)] as const);
+  function spanOf(
+    evidence: Evidence,
+    block: number,
+    offset: number,
+    [text, box]: Page["lines"][number],
+  ) {
+    if (evidence.span)
+      return (
+        evidence.block === block &&
+        ([
+          Math.max(0, evidence.span[0] - offset),
+          Math.min(length(text), evidence.span[1] - offset),
+        ] as const)
+      );
     const [x0, top, x1, bottom] = evidence.box ?? [0, 0, 0, 0];
     const middle = (box[1] + box[3]) / 2;
-    return x0 < box[2] && x1 > box[0] && top < middle && middle < bottom && ([0, length(text)] as const);
+    return (
+      x0 < box[2] && x1 > box[0] && top < middle && middle < bottom && ([0, length(text)] as const)
+    );
   }
   function linesOf(block: Block, number: number) {
     let offset = 0;
@@ -53,12 +69,22 @@ export function Blocks({ page, showing }: { page: Page; showing: Showing }) {
       const characters = [...line[0]];
       const parts: ReactNode[] = [];
       let at = 0;
-      const spans = marks.map((mark) => ({ mark, span: spanOf(mark.evidence, number, offset, line) || ([0, 0] as const) }));
-      for (const { mark, span: [start, end] } of spans.sort((a, b) => a.span[0] - b.span[0])) {
+      const spans = marks.map((mark) => ({
+        mark,
+        span: spanOf(mark.evidence, number, offset, line) || ([0, 0] as const),
+      }));
+      for (const {
+        mark,
+        span: [start, end],
+      } of spans.sort((a, b) => a.span[0] - b.span[0])) {
         if (start < at || end <= start) continue;
         parts.push(
           characters.slice(at, start).join(""),
-          <mark key={start} className={`mark ${mark.tone}`} ref={mark.evidence === focus ? centred : undefined}>
+          <mark
+            key={start}
+            className={`mark ${mark.tone}`}
+            ref={mark.evidence === focus ? centred : undefined}
+          >
             {characters.slice(start, end).join("")}
           </mark>,
         );
@@ -68,7 +94,8 @@ export function Blocks({ page, showing }: { page: Page; showing: Showing }) {
       return (
         <span key={index} data-line={block.start + index}>
           {parts}
-          {characters.slice(at).join("")}{" "}
+          {characters.slice(at).join("")}
+          {!UNSPACED_END.test(line[0]) && " "}
         </span>
       );
     });
@@ -79,7 +106,13 @@ export function Blocks({ page, showing }: { page: Page; showing: Showing }) {
     const line = Number(element.dataset.line);
     const [start, end] = selectedIn(element) ?? [0, length(page.lines[line]?.[0] ?? "")];
     attempt(async () => {
-      const evidence = await call("get", "/api/files/{file}/pages/{page}/lines/{line}", { file, page: page.number, line, start, end });
+      const evidence = await call("get", "/api/files/{file}/pages/{page}/lines/{line}", {
+        file,
+        page: page.number,
+        line,
+        start,
+        end,
+      });
       if (evidence) await onPick(evidence);
     });
   }
@@ -89,9 +122,16 @@ export function Blocks({ page, showing }: { page: Page; showing: Showing }) {
         const lines = linesOf(block, number);
         const table = block.table == null ? undefined : page.tables?.[block.table];
         return (
-          <div key={number} className={`block ${block.kind}`} data-level={block.level} data-name={blockName(block.kind)}>
+          <div
+            key={number}
+            className={`block ${block.kind}`}
+            data-level={block.level}
+            data-name={blockName(block.kind)}
+          >
             {table ? <Cells table={table} line={(index) => lines[index - block.start]} /> : lines}
-            {block.table != null && <OpenAsTable file={file} page={page.number} table={block.table} />}
+            {block.table != null && (
+              <OpenAsTable file={file} page={page.number} table={block.table} />
+            )}
           </div>
         );
       })}
@@ -113,7 +153,12 @@ function Cells({ table, line }: { table: Table; line: (index: number) => ReactNo
   const rows: ReactNode[][] = [];
   for (const [row, column, rowSpan, colSpan, , , lines = []] of table.cells) {
     (rows[row] ??= []).push(
-      <td key={column} rowSpan={rowSpan} colSpan={colSpan} className={row < (table.header_rows ?? 0) ? "head" : undefined}>
+      <td
+        key={column}
+        rowSpan={rowSpan}
+        colSpan={colSpan}
+        className={row < (table.header_rows ?? 0) ? "head" : undefined}
+      >
         {lines.map(line)}
       </td>,
     );

@@ -1,5 +1,23 @@
-import { ChevronDown, ChevronUp, FileWarning, LayoutPanelTop, Minus, MousePointerClick, Plus, Search, Type, X } from "lucide-react";
-import { useEffect, useLayoutEffect, useRef, useState, type ReactNode, type RefObject } from "react";
+import {
+  ChevronDown,
+  ChevronUp,
+  FileWarning,
+  LayoutPanelTop,
+  Minus,
+  MousePointerClick,
+  Plus,
+  Search,
+  Type,
+  X,
+} from "lucide-react";
+import {
+  useEffect,
+  useLayoutEffect,
+  useRef,
+  useState,
+  type ReactNode,
+  type RefObject,
+} from "react";
 import { useGet, useSettled } from "../../api/live";
 import type { Evidence, File } from "../../api/types";
 import { say, t } from "../../i18n";
@@ -34,12 +52,28 @@ export function DocumentView(props: Props) {
     useSelection.setState({ file: id && name ? { id, name } : undefined });
     return () => useSelection.setState({ file: undefined });
   }, [id, name]);
-  return <div className="pane-body document">{file.data ? <Pages {...props} stored={file.data} /> : <Pending query={file} />}</div>;
+  return (
+    <div className="pane-body document">
+      {file.data ? <Pages {...props} stored={file.data} /> : <Pending query={file} />}
+    </div>
+  );
 }
 
-function Pages({ stored, file, marks = [], hints = [], onPick, leastZoom = 0, otherwise }: Props & { stored: File }) {
+function Pages({
+  stored,
+  file,
+  marks = [],
+  hints = [],
+  onPick,
+  leastZoom = 0,
+  otherwise,
+}: Props & { stored: File }) {
   const version = `${stored.content}.${stored.revision}`;
-  const outline = useGet("/api/files/{file}/pages", { file: stored.id }, { version, keep: stored.is_note });
+  const outline = useGet(
+    "/api/files/{file}/pages",
+    { file: stored.id },
+    { version, keep: stored.is_note },
+  );
   const scroller = useRef<HTMLDivElement>(null);
   const room = useWidth(scroller);
   const [chosenZoom, setZoom] = useState<number>();
@@ -47,11 +81,18 @@ function Pages({ stored, file, marks = [], hints = [], onPick, leastZoom = 0, ot
   const [current, setCurrent] = useState(1);
   const finding = useFinding(stored.id, version);
   const pages = outline.data?.pages ?? [];
-  const fitted = Math.min(MOST_FITTED_ZOOM, (room - 2 * MARGIN) / Math.max(1, ...pages.map(({ width }) => width)));
+  const fitted = Math.min(
+    MOST_FITTED_ZOOM,
+    (room - 2 * MARGIN) / Math.max(1, ...pages.map(({ width }) => width)),
+  );
   const zoom = chosenZoom ?? Math.max(fitted, leastZoom, ZOOM.least);
-  const zoomBy = (factor: number) => setZoom(Math.max(ZOOM.least, Math.min(ZOOM.most, zoom * factor)));
+  const zoomBy = (factor: number) =>
+    setZoom(Math.max(ZOOM.least, Math.min(ZOOM.most, zoom * factor)));
   const flows = pages.every(({ kind }) => kind === "flow");
-  const toggle = (mode: keyof typeof modes) => ({ "aria-pressed": modes[mode], onClick: () => setModes({ ...modes, [mode]: !modes[mode] }) });
+  const toggle = (mode: keyof typeof modes) => ({
+    "aria-pressed": modes[mode],
+    onClick: () => setModes({ ...modes, [mode]: !modes[mode] }),
+  });
 
   const own = stored.id === file; // False for a moment, while the next file is fetched.
   const focus = finding.current ?? (own ? marks[0] : undefined);
@@ -64,10 +105,14 @@ function Pages({ stored, file, marks = [], hints = [], onPick, leastZoom = 0, ot
     onPick: modes.pick && own ? onPick : undefined,
     marks: [
       ...(own ? [...hints, ...marks.map((evidence): Mark => ({ evidence, tone: "value" }))] : []),
-      ...finding.found.map((evidence): Mark => ({ evidence, tone: evidence === finding.current ? "value" : "found" })),
+      ...finding.found.map((evidence): Mark => ({
+        evidence,
+        tone: evidence === finding.current ? "value" : "found",
+      })),
     ],
   };
-  const goTo = (page?: number | null) => scroller.current?.querySelector(`[data-page="${page}"]`)?.scrollIntoView();
+  const goTo = (page?: number | null) =>
+    scroller.current?.querySelector(`[data-page="${page}"]`)?.scrollIntoView();
   useEffect(() => {
     // A page that is far away has no marks yet. Once it is near, its mark centres itself.
     const page = scroller.current?.querySelector(`[data-page="${focus?.page}"]`);
@@ -75,9 +120,13 @@ function Pages({ stored, file, marks = [], hints = [], onPick, leastZoom = 0, ot
   }, [focus?.page, outline.data]);
 
   function onScroll() {
-    const line = (scroller.current?.getBoundingClientRect().top ?? 0) + (scroller.current?.clientHeight ?? 0) / 3;
+    const line =
+      (scroller.current?.getBoundingClientRect().top ?? 0) +
+      (scroller.current?.clientHeight ?? 0) / 3;
     const all = [...(scroller.current?.querySelectorAll("[data-page]") ?? [])];
-    setCurrent(all.findIndex((page) => page.getBoundingClientRect().bottom > line) + 1 || all.length);
+    setCurrent(
+      all.findIndex((page) => page.getBoundingClientRect().bottom > line) + 1 || all.length,
+    );
   }
   return (
     <>
@@ -85,13 +134,42 @@ function Pages({ stored, file, marks = [], hints = [], onPick, leastZoom = 0, ot
         <span className="grow clip document-name" title={stored.name}>
           {fileName(stored)}
         </span>
-        {onPick && <Button icon={MousePointerClick} label={t("Click or box text to fill the cell", "点击或框选文字来填写单元格")} {...toggle("pick")} />}
-        <Button icon={Search} label={t("Find in the document", "在文档中查找")} keys="Mod+Shift+F" aria-pressed={finding.open} onClick={finding.toggle} />
-        <Button icon={LayoutPanelTop} label={t("Show the structure", "显示版面结构")} {...toggle("structure")} />
-        {!flows && <Button icon={Type} label={t("Show the text as read", "显示识别出的文字")} {...toggle("text")} />}
+        {onPick && (
+          <Button
+            icon={MousePointerClick}
+            label={t("Click or box text to fill the cell", "点击或框选文字来填写单元格")}
+            {...toggle("pick")}
+          />
+        )}
+        <Button
+          icon={Search}
+          label={t("Find in the document", "在文档中查找")}
+          keys="Mod+Shift+F"
+          aria-pressed={finding.open}
+          onClick={finding.toggle}
+        />
+        <Button
+          icon={LayoutPanelTop}
+          label={t("Show the structure", "显示版面结构")}
+          {...toggle("structure")}
+        />
+        {!flows && (
+          <Button
+            icon={Type}
+            label={t("Show the text as read", "显示识别出的文字")}
+            {...toggle("text")}
+          />
+        )}
       </div>
       {finding.bar}
-      <div className="scroll pages" ref={scroller} tabIndex={0} role="region" aria-label={t("Pages", "页面")} onScroll={onScroll}>
+      <div
+        className="scroll pages"
+        ref={scroller}
+        tabIndex={0}
+        role="region"
+        aria-label={t("Pages", "页面")}
+        onScroll={onScroll}
+      >
         {outline.data?.warnings.map((warning, index) => (
           <Notice key={index} tone="warning">
             {say(warning)}
@@ -101,22 +179,50 @@ function Pages({ stored, file, marks = [], hints = [], onPick, leastZoom = 0, ot
           <PageView key={`${stored.id}.${size.number}`} size={size} showing={showing} />
         ))}
         {outline.error ? (
-          <Empty icon={FileWarning} title={t("This file could not be read", "无法读取此文件")} text={outline.error.message}>
+          <Empty
+            icon={FileWarning}
+            title={t("This file could not be read", "无法读取此文件")}
+            text={outline.error.message}
+          >
             {otherwise}
           </Empty>
         ) : (
-          !outline.data && <Pending query={outline} text={t(`Reading ${fileName(stored)}…`, `正在读取 ${fileName(stored)}…`)} />
+          !outline.data && (
+            <Pending
+              query={outline}
+              text={t(`Reading ${fileName(stored)}…`, `正在读取 ${fileName(stored)}…`)}
+            />
+          )
         )}
       </div>
       {!flows && (
         <div className="page-controls row tight">
           {pages.length > 1 && (
             <label className="row tight page-number">
-              <input type="number" aria-label={t("Page", "页码")} min={1} max={pages.length} key={current} defaultValue={current} onKeyDown={(event) => event.key === "Enter" && goTo(event.currentTarget.valueAsNumber)} />/ {pages.length}
+              <input
+                type="number"
+                aria-label={t("Page", "页码")}
+                min={1}
+                max={pages.length}
+                key={current}
+                defaultValue={current}
+                onKeyDown={(event) =>
+                  event.key === "Enter" && goTo(event.currentTarget.valueAsNumber)
+                }
+              />
+              / {pages.length}
             </label>
           )}
-          <Button icon={Minus} label={t("Zoom out", "缩小")} onClick={() => zoomBy(1 / ZOOM.step)} />
-          <Button tone="quiet" title={t("Fit the width", "适合宽度")} onClick={() => setZoom(zoom === fitted ? ZOOM.actual : leastZoom ? fitted : undefined)}>
+          <Button
+            icon={Minus}
+            label={t("Zoom out", "缩小")}
+            onClick={() => zoomBy(1 / ZOOM.step)}
+          />
+          <Button
+            tone="quiet"
+            title={t("Fit the width", "适合宽度")}
+            onClick={() => setZoom(zoom === fitted ? ZOOM.actual : leastZoom ? fitted : undefined)}
+          >
             {`${Math.round((100 * zoom) / ZOOM.actual)}%`}
           </Button>
           <Button icon={Plus} label={t("Zoom in", "放大")} onClick={() => zoomBy(ZOOM.step)} />
@@ -144,12 +250,18 @@ function useFinding(file: number, version: string) {
   const [text, setText] = useState("");
   const [at, setAt] = useState(0);
   const sought = useSettled(text.trim(), 150);
-  const query = useGet("/api/files/{file}/find", { file, text: sought }, { enabled: open && !!sought, version });
+  const query = useGet(
+    "/api/files/{file}/find",
+    { file, text: sought },
+    { enabled: open && !!sought, version },
+  );
   const found = (open && query.data) || [];
   const step = (by: number) => setAt((at + by + found.length) % found.length || 0);
   const toggle = () => setOpen(!open);
   const name = t("Find in the document", "在文档中查找");
-  useCommands([{ group: t("Document", "文档"), name, icon: Search, keys: "Mod+Shift+F", run: toggle }]);
+  useCommands([
+    { group: t("Document", "文档"), name, icon: Search, keys: "Mod+Shift+F", run: toggle },
+  ]);
   const bar = open && (
     <div className="toolbar">
       <input

@@ -16,7 +16,8 @@ export function NoteEditor({ file: { id, name } }: { file: File }) {
   const save = useCallback(() => {
     const text = unsaved.current;
     unsaved.current = undefined;
-    if (text !== undefined) call("post", "/api/notes", { body: { name, text, file: id } }).catch(report);
+    if (text !== undefined)
+      call("post", "/api/notes", { body: { name, text, file: id } }).catch(report);
   }, [id, name]);
   useEffect(() => {
     const timer = setTimeout(save, SAVE_MILLISECONDS);
@@ -31,7 +32,9 @@ export function NoteEditor({ file: { id, name } }: { file: File }) {
       <div className="pane-body note">
         <div className="toolbar hint">
           <span className="grow">Markdown</span>
-          <span role="status">{typed === undefined ? t("Saved", "已保存") : t("Saving…", "正在保存…")}</span>
+          <span role="status">
+            {typed === undefined ? t("Saved", "已保存") : t("Saving…", "正在保存…")}
+          </span>
         </div>
         <textarea
           className="mono"

@@ -40,26 +40,44 @@ export function PageView({ size, showing }: { size: PageSize; showing: Showing }
   useEffect(() => {
     const page = element.current as HTMLElement;
     // Blocks stay once drawn: their height is not known beforehand, so the view would jump.
-    const observer = new IntersectionObserver((seen) => setNear((was) => !!seen.at(-1)?.isIntersecting || (was && asBlocks)), { root: page.parentElement, rootMargin: "100%" });
+    const observer = new IntersectionObserver(
+      (seen) => setNear((was) => !!seen.at(-1)?.isIntersecting || (was && asBlocks)),
+      { root: page.parentElement, rootMargin: "100%" },
+    );
     observer.observe(page);
     return () => observer.disconnect();
   }, [asBlocks]);
-  const { data: page } = useGet("/api/files/{file}/pages/{page}", { file, page: size.number }, { enabled: near, version, keep: true });
+  const { data: page } = useGet(
+    "/api/files/{file}/pages/{page}",
+    { file, page: size.number },
+    { enabled: near, version, keep: true },
+  );
   const marks = showing.marks.filter(({ evidence }) => evidence.page === size.number);
 
   function lineAt(event: MouseEvent) {
-    const line = Number((event.target as Element).closest<HTMLElement>("[data-line]")?.dataset.line);
+    const line = Number(
+      (event.target as Element).closest<HTMLElement>("[data-line]")?.dataset.line,
+    );
     const text = page?.lines[line]?.[0];
     return text === undefined ? undefined : { line, text };
   }
   function correct({ line, text }: { line: number; text: string }) {
     ask({
       title: t("Correct this line", "更正这一行"),
-      text: t("Later runs and searches read your text. The original file is not changed.", "之后的任务和搜索将使用更正后的文字，原始文件不会改动。"),
+      text: t(
+        "Later runs and searches read your text. The original file is not changed.",
+        "之后的任务和搜索将使用更正后的文字，原始文件不会改动。",
+      ),
       label: t("Text", "文字"),
       value: text,
       action: t("Correct", "更正"),
-      run: (text) => call("put", "/api/files/{file}/pages/{page}/lines/{line}", { file, page: size.number, line, body: { text } }),
+      run: (text) =>
+        call("put", "/api/files/{file}/pages/{page}/lines/{line}", {
+          file,
+          page: size.number,
+          line,
+          body: { text },
+        }),
     });
   }
   function onContextMenu(event: MouseEvent) {
@@ -75,11 +93,25 @@ export function PageView({ size, showing }: { size: PageSize; showing: Showing }
     <div
       ref={element}
       data-page={size.number}
-      className={classes("page", asBlocks ? "flow" : "paper", showing.onPick && "picking", showing.structure && "structure")}
-      style={asBlocks ? { minHeight: page ? undefined : size.height } : { width: size.width * zoom, height: size.height * zoom }}
+      className={classes(
+        "page",
+        asBlocks ? "flow" : "paper",
+        showing.onPick && "picking",
+        showing.structure && "structure",
+      )}
+      style={
+        asBlocks
+          ? { minHeight: page ? undefined : size.height }
+          : { width: size.width * zoom, height: size.height * zoom }
+      }
       onContextMenu={onContextMenu}
     >
-      {near && (asBlocks ? page && <Blocks page={page} showing={{ ...showing, marks }} /> : <Picture size={size} page={page} showing={{ ...showing, marks }} />)}
+      {near &&
+        (asBlocks ? (
+          page && <Blocks page={page} showing={{ ...showing, marks }} />
+        ) : (
+          <Picture size={size} page={page} showing={{ ...showing, marks }} />
+        ))}
     </div>
   );
 }
@@ -88,6 +120,8 @@ export function PageView({ size, showing }: { size: PageSize; showing: Showing }
 export function useCentred<E extends HTMLElement>({ focus, zoom }: Showing) {
   const element = useRef<E>(null);
   const place = JSON.stringify(focus);
-  useEffect(() => element.current?.scrollIntoView({ block: "center", inline: "center" }), [place, zoom]);
+  useEffect(() => {
+    element.current?.scrollIntoView({ block: "center", inline: "center" });
+  }, [place, zoom]);
   return element;
 }

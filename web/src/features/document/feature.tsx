@@ -30,4 +30,7 @@ function DocumentTab({ tab }: { tab: Tab }) {
   return <DocumentView file={file.data.id} marks={marks} />;
 }
 
-export default { order: 35, tabs: { document: { icon: FileText, View: DocumentTab } } } satisfies Feature;
+export default {
+  order: 35,
+  tabs: { document: { icon: FileText, View: DocumentTab } },
+} satisfies Feature;

@@ -2,9 +2,8 @@ import { FolderDown, LoaderCircle } from "lucide-react";
 import { useEffect, useState } from "react";
 import { number, t } from "../../i18n";
 import { attempt } from "../../ui/toasts";
+import { folderAt } from "./tree";
 import { uploadDropped, useUploads } from "./upload";
-
-const folderAt = (event: DragEvent) => (event.target as Element).closest?.<HTMLElement>("[data-folder]")?.dataset.folder ?? "";
 
 /** Files may be dropped anywhere in the window. This also shows how far adding them has got. */
 export function DropTarget() {
@@ -12,7 +11,10 @@ export function DropTarget() {
   const progress = useUploads((uploads) => uploads.progress);
   useEffect(() => {
     const listening = new AbortController();
-    function on(type: "dragover" | "dragleave" | "drop", handle: (event: DragEvent, data: DataTransfer) => void) {
+    function on(
+      type: "dragover" | "dragleave" | "drop",
+      handle: (event: DragEvent, data: DataTransfer) => void,
+    ) {
       const listener = (event: DragEvent) => {
         if (!event.dataTransfer?.types.includes("Files")) return;
         event.preventDefault();
@@ -34,14 +36,18 @@ export function DropTarget() {
         <span className="activity" role="status">
           <LoaderCircle className="spin" />
           {number(progress.done)} / {number(progress.total)}
-          <span className="clip muted">{t(`Adding ${progress.name}`, `正在添加 ${progress.name}`)}</span>
+          <span className="clip muted">
+            {t(`Adding ${progress.name}`, `正在添加 ${progress.name}`)}
+          </span>
         </span>
       )}
       {over !== undefined && (
         <div className="drop-cover">
           <span>
             <FolderDown />
-            {over ? t(`Drop to add to ${over}`, `松开即添加到 ${over}`) : t("Drop to add files or folders", "松开即添加文件或文件夹")}
+            {over
+              ? t(`Drop to add to ${over}`, `松开即添加到 ${over}`)
+              : t("Drop to add files or folders", "松开即添加文件或文件夹")}
           </span>
         </div>
       )}

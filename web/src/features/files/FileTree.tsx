@@ -1,7 +1,20 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { ChevronRight, FileImage, FileSpreadsheet, FileText, Folder as FolderIcon, NotebookText } from "lucide-react";
-import { useMemo, useRef, useState, type KeyboardEvent, type MouseEvent } from "react";
-import { useGet } from "../../api/live";
+import {
+  ChevronRight,
+  FileImage,
+  FileSpreadsheet,
+  FileText,
+  Folder as FolderIcon,
+  NotebookText,
+} from "lucide-react";
+import {
+  useMemo,
+  useRef,
+  useState,
+  type DragEvent,
+  type KeyboardEvent,
+  type MouseEvent,
+} from "react";
 import type { File } from "../../api/types";
 import { number, say, t } from "../../i18n";
 import { useSelection } from "../../shell/selection";
@@ -10,7 +23,15 @@ import { openMenu } from "../../ui/menu";
 import { StatusIcon, type Status } from "../../ui/status";
 import { attempt } from "../../ui/toasts";
 import { bin, move, renameRow, rowMenu } from "./actions";
-import { buildTree, fileName, openFile, visibleRows, type TreeRow } from "./tree";
+import {
+  buildTree,
+  fileName,
+  folderAt,
+  openFile,
+  useStatuses,
+  visibleRows,
+  type TreeRow,
+} from "./tree";
 
 const ROW_HEIGHT = 28;
 const DRAGGED = "application/x-sheaf-files";
@@ -27,13 +48,23 @@ export function FileTree({ files, folders }: { files: File[]; folders: string[] 
   const [target, setTarget] = useState<string>();
   const root = useMemo(() => buildTree(files, folders), [files, folders]);
   const rows = useMemo(() => visibleRows(root, closed), [root, closed]);
-  const statuses = useGet("/api/statuses", {}, { topics: ["table:", "tables"] }).data;
+  const statuses = useStatuses();
   const shown = useSelection((selection) => selection.file?.id);
   const scroller = useRef<HTMLDivElement>(null);
-  const list = useVirtualizer({ count: rows.length, getScrollElement: () => scroller.current, estimateSize: () => ROW_HEIGHT, overscan: 8 });
-  const indexOf = (key: string) => Math.max(0, rows.findIndex((row) => row.key === key));
+  const list = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 8,
+  });
+  const indexOf = (key: string) =>
+    Math.max(
+      0,
+      rows.findIndex((row) => row.key === key),
+    );
   const at = indexOf(range.at);
-  const chosenWith = (row: TreeRow) => (range.keys.has(row.key) ? rows.filter(({ key }) => range.keys.has(key)) : [row]);
+  const chosenWith = (row: TreeRow) =>
+    range.keys.has(row.key) ? rows.filter(({ key }) => range.keys.has(key)) : [row];
 
   function select(index: number, { shiftKey = false, ctrlKey = false, metaKey = false } = {}) {
     const key = rows[index]?.key;
@@ -42,9 +73,17 @@ export function FileTree({ files, folders }: { files: File[]; folders: string[] 
     if (shiftKey) {
       const from = indexOf(range.anchor);
       const between = rows.slice(Math.min(from, index), Math.max(from, index) + 1);
-      return setRange({ at: key, anchor: range.anchor, keys: new Set(between.map((row) => row.key)) });
+      return setRange({
+        at: key,
+        anchor: range.anchor,
+        keys: new Set(between.map((row) => row.key)),
+      });
     }
-    setRange({ at: key, anchor: key, keys: ctrlKey || metaKey ? toggled(range.keys, key) : new Set([key]) });
+    setRange({
+      at: key,
+      anchor: key,
+      keys: ctrlKey || metaKey ? toggled(range.keys, key) : new Set([key]),
+    });
   }
   function activate({ file, folder }: TreeRow) {
     if (file) openFile(file);
@@ -76,11 +115,18 @@ export function FileTree({ files, folders }: { files: File[]; folders: string[] 
   }
   function onContextMenu(event: MouseEvent) {
     // The keyboard's menu key aims at the tree itself.
-    const index = Number((event.target as Element).closest<HTMLElement>("[data-index]")?.dataset.index ?? at);
+    const index = Number(
+      (event.target as Element).closest<HTMLElement>("[data-index]")?.dataset.index ?? at,
+    );
     const row = rows[index];
     if (!row) return;
     if (!range.keys.has(row.key)) select(index);
     openMenu(event, rowMenu(row, chosenWith(row), root));
+  }
+  function onDragOver(event: DragEvent) {
+    if (!event.dataTransfer.types.includes(DRAGGED)) return;
+    event.preventDefault();
+    setTarget(folderAt(event));
   }
   const items = list.getVirtualItems();
   return (
@@ -95,15 +141,12 @@ export function FileTree({ files, folders }: { files: File[]; folders: string[] 
       aria-activedescendant={items.some(({ index }) => index === at) ? `tree-${at}` : undefined}
       onKeyDown={onKeyDown}
       onContextMenu={onContextMenu}
-      onDragOver={(event) => {
-        if (!event.dataTransfer.types.includes(DRAGGED)) return;
-        event.preventDefault();
-        setTarget((event.target as Element).closest<HTMLElement>("[data-folder]")?.dataset.folder ?? "");
-      }}
+      onDragEnter={onDragOver}
+      onDragOver={onDragOver}
       onDragEnd={() => setTarget(undefined)}
       onDrop={(event) => {
         const row = rows.find(({ key }) => key === event.dataTransfer.getData(DRAGGED));
-        if (row && target !== undefined) attempt(() => move(chosenWith(row), target));
+        if (row) attempt(() => move(chosenWith(row), folderAt(event)));
         setTarget(undefined);
       }}
     >
@@ -117,7 +160,12 @@ export function FileTree({ files, folders }: { files: File[]; folders: string[] 
               key={row.key}
               id={`tree-${index}`}
               role="treeitem"
-              className={classes("entry", (many || (file && file.id === shown)) && "current", index === at && "cursor", folder && folder.path === target && "target")}
+              className={classes(
+                "entry",
+                (many || (file && file.id === shown)) && "current",
+                index === at && "cursor",
+                folder && folder.path === target && "target",
+              )}
               style={{ top: start, paddingLeft: row.depth * 12 }}
               title={[row.name, say(file?.reason)].filter(Boolean).join("\n")}
               aria-level={row.depth + 1}
@@ -129,7 +177,11 @@ export function FileTree({ files, folders }: { files: File[]; folders: string[] 
               onDragStart={(event) => event.dataTransfer.setData(DRAGGED, row.key)}
               onClick={(event) => onClick(event, row, index)}
             >
-              <RowContent row={row} open={!closed.has(folder?.path ?? "")} status={file && statuses?.[file.id]} />
+              <RowContent
+                row={row}
+                open={!closed.has(folder?.path ?? "")}
+                status={file && statuses?.[file.id]}
+              />
             </div>
           );
         })}
@@ -138,7 +190,15 @@ export function FileTree({ files, folders }: { files: File[]; folders: string[] 
   );
 }
 
-function RowContent({ row: { name, file, folder }, open, status }: { row: TreeRow; open: boolean; status?: Status }) {
+function RowContent({
+  row: { name, file, folder },
+  open,
+  status,
+}: {
+  row: TreeRow;
+  open: boolean;
+  status?: Status;
+}) {
   const Icon = file ? iconOf(file) : FolderIcon;
   const unread = file?.state === "failed" || file?.state === "skipped" ? file.state : undefined;
   return (

@@ -21,7 +21,11 @@ function Files() {
   const actions = (
     <>
       <Button icon={Trash2} label={t("Bin", "回收站")} onClick={() => openTab("bin")} />
-      <Button icon={Plus} label={t("Add", "添加")} onClick={(event) => openMenu(event, addActions())} />
+      <Button
+        icon={Plus}
+        label={t("Add", "添加")}
+        onClick={(event) => openMenu(event, addActions())}
+      />
     </>
   );
   return (
@@ -29,7 +33,14 @@ function Files() {
       {tree?.files.length || tree?.folders.length ? (
         <FileTree {...tree} />
       ) : (
-        <p className="hint">{error?.message ?? (tree && t("Drop files or folders anywhere in this window.", "把文件或文件夹拖到窗口任意位置。"))}</p>
+        <p className="hint">
+          {error?.message ??
+            (tree &&
+              t(
+                "Drop files or folders anywhere in this window.",
+                "把文件或文件夹拖到窗口任意位置。",
+              ))}
+        </p>
       )}
     </Section>
   );
@@ -41,12 +52,21 @@ export default {
   TopBar: DropTarget,
   tabs: { bin: { icon: Trash2, name: () => t("Bin", "回收站"), View: Bin } },
   commands: () =>
-    [...addActions(), { name: t("Open the bin", "打开回收站"), icon: Trash2, run: () => openTab("bin") }].map((action) => ({ ...action, group: t("Files", "文件") })),
+    [
+      ...addActions(),
+      { name: t("Open the bin", "打开回收站"), icon: Trash2, run: () => openTab("bin") },
+    ].map((action) => ({ ...action, group: t("Files", "文件") })),
   async find(text) {
     const { files } = await call("get", "/api/files", {});
     return files
       .filter((file) => matches(`${file.name} ${file.member ?? ""}`, text))
       .slice(0, MOST_FOUND)
-      .map((file) => ({ group: t("Files", "文件"), name: fileName(file), hint: folderOf(file.name), icon: iconOf(file), run: () => openFile(file) }));
+      .map((file) => ({
+        group: t("Files", "文件"),
+        name: fileName(file),
+        hint: folderOf(file.name),
+        icon: iconOf(file),
+        run: () => openFile(file),
+      }));
   },
 } satisfies Feature;

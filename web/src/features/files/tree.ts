@@ -27,16 +27,24 @@ export const fileName = (file: File) => baseName(file.member ?? file.name);
 
 export const useFiles = () => useGet("/api/files", {}, { topics: ["files"] });
 
+export const useStatuses = () => useGet("/api/statuses", {}, { topics: ["table:", "tables"] }).data;
+
 export const openFile = (file: File) => openTab("document", file.id, fileName(file));
 
-export const rename = (file: File, name: string) => call("patch", "/api/files/{file}", { file: file.id, body: { name } });
+export const rename = (file: File, name: string) =>
+  call("patch", "/api/files/{file}", { file: file.id, body: { name } });
 
 export function buildTree(files: File[], made: string[]): Folder {
   const root: Folder = { path: "", folders: new Map(), files: [], count: 0 };
   function reach(path: string, added: number) {
     let folder = root;
     for (const name of path ? path.split("/") : []) {
-      const inner = folder.folders.get(name) ?? { path: joined(folder.path, name), folders: new Map(), files: [], count: 0 };
+      const inner = folder.folders.get(name) ?? {
+        path: joined(folder.path, name),
+        folders: new Map(),
+        files: [],
+        count: 0,
+      };
       folder.folders.set(name, inner);
       inner.count += added;
       folder = inner;
@@ -44,7 +52,8 @@ export function buildTree(files: File[], made: string[]): Folder {
     return folder;
   }
   // An archive is shown as a folder of its members.
-  for (const file of files) reach(file.member ? file.name : folderOf(file.name), 1).files.push(file);
+  for (const file of files)
+    reach(file.member ? file.name : folderOf(file.name), 1).files.push(file);
   for (const path of made) reach(path, 0);
   return root;
 }
@@ -56,12 +65,22 @@ export function visibleRows(root: Folder, closed: ReadonlySet<string>): TreeRow[
       rows.push({ key: `/${folder.path}`, name, depth, within, folder });
       if (!closed.has(folder.path)) add(folder, depth + 1);
     }
-    for (const file of files) rows.push({ key: String(file.id), name: file.member ?? fileName(file), depth, within, file });
+    for (const file of files)
+      rows.push({ key: String(file.id), name: file.member ?? fileName(file), depth, within, file });
   }
   add(root, 0);
   return rows;
 }
 
-const filesIn = (folder: Folder): File[] => [...[...folder.folders.values()].flatMap(filesIn), ...folder.files];
+const filesIn = (folder: Folder): File[] => [
+  ...[...folder.folders.values()].flatMap(filesIn),
+  ...folder.files,
+];
 
-export const filesOf = (rows: TreeRow[]) => [...new Set(rows.flatMap(({ file, folder }) => (folder ? filesIn(folder) : (file ?? []))))];
+export const filesOf = (rows: TreeRow[]) => [
+  ...new Set(rows.flatMap(({ file, folder }) => (folder ? filesIn(folder) : (file ?? [])))),
+];
+
+/** The folder of the tree that something is dragged over; elsewhere, the top level. */
+export const folderAt = ({ target }: { target: EventTarget | null }) =>
+  (target instanceof Element && target.closest<HTMLElement>("[data-folder]")?.dataset.folder) || "";

@@ -41,19 +41,25 @@ async function upload(picked: Picked[], folder: string, unreadable: string[] = [
   await Promise.all(Array.from({ length: AT_ONCE }, work));
   useUploads.setState({ progress: undefined, added: added.flat() });
   if (added.length) openTab("home");
-  if (faults.length) report(`${count(faults.length, "file", "个文件")}${t(" could not be added. ", "未能添加。")}${faults.slice(0, 3).join("; ")}`);
+  if (faults.length)
+    report(
+      `${count(faults.length, "file", "个文件")}${t(" could not be added. ", "未能添加。")}${faults.slice(0, 3).join("; ")}`,
+    );
   else if (!picked.length) report(t("That folder holds no files.", "该文件夹中没有文件。"));
 }
 
 async function walk(entry: FileSystemEntry, picked: Picked[], unreadable: string[]) {
   try {
     if (entry.isFile) {
-      const file = await new Promise<File>((got, failed) => (entry as FileSystemFileEntry).file(got, failed));
+      const file = await new Promise<File>((got, failed) =>
+        (entry as FileSystemFileEntry).file(got, failed),
+      );
       picked.push({ path: entry.fullPath.slice(1), file });
       return;
     }
     const reader = (entry as FileSystemDirectoryEntry).createReader();
-    const next = () => new Promise<FileSystemEntry[]>((got, failed) => reader.readEntries(got, failed));
+    const next = () =>
+      new Promise<FileSystemEntry[]>((got, failed) => reader.readEntries(got, failed));
     // A browser lists a folder a hundred entries at a time.
     for (let entries = await next(); entries.length; entries = await next()) {
       for (const inner of entries) await walk(inner, picked, unreadable);
@@ -63,11 +69,15 @@ async function walk(entry: FileSystemEntry, picked: Picked[], unreadable: string
   }
 }
 
-const inOrder = (picked: Picked[]) => picked.sort((a, b) => a.path.localeCompare(b.path, undefined, { numeric: true }));
+const inOrder = (picked: Picked[]) =>
+  picked.sort((a, b) => a.path.localeCompare(b.path, undefined, { numeric: true }));
 
 export async function uploadDropped(data: DataTransfer, folder: string) {
   // The browser empties `data` at the first await.
-  const items = [...data.items].map((item) => ({ entry: item.webkitGetAsEntry(), file: item.getAsFile() }));
+  const items = [...data.items].map((item) => ({
+    entry: item.webkitGetAsEntry(),
+    file: item.getAsFile(),
+  }));
   const picked: Picked[] = [];
   const unreadable: string[] = [];
   for (const { entry, file } of items) {
@@ -78,8 +88,14 @@ export async function uploadDropped(data: DataTransfer, folder: string) {
 }
 
 /** The system's dialog for choosing files. It gives none if the user cancels. */
-export function pick(options: Partial<Pick<HTMLInputElement, "multiple" | "webkitdirectory" | "accept">>) {
-  const input = Object.assign(document.createElement("input"), { type: "file", hidden: true }, options);
+export function pick(
+  options: Partial<Pick<HTMLInputElement, "multiple" | "webkitdirectory" | "accept">>,
+) {
+  const input = Object.assign(
+    document.createElement("input"),
+    { type: "file", hidden: true },
+    options,
+  );
   document.body.append(input);
   return new Promise<File[]>((chosen) => {
     input.onchange = input.oncancel = () => {
@@ -101,5 +117,10 @@ export function chooseFiles(wholeFolder: boolean, folder = "") {
 
 export async function pickJson() {
   const [file] = await pick({ accept: ".json" });
-  return file && { stem: file.name.replace(/\.json$/i, ""), data: await call("post", "/api/json", { name: file.name, body: file }) };
+  return (
+    file && {
+      stem: file.name.replace(/\.json$/i, ""),
+      data: await call("post", "/api/json", { name: file.name, body: file }),
+    }
+  );
 }

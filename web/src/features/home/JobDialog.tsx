@@ -10,7 +10,7 @@ import { useSelection } from "../../shell/selection";
 import { Field, Notice, Select, type Choices } from "../../ui/controls";
 import { Dialog, openDialog } from "../../ui/dialogs";
 import { titled } from "../../ui/values";
-import { buildTree, filesOf, useFiles, visibleRows } from "../files/tree";
+import { buildTree, filesOf, useFiles, useStatuses, visibleRows } from "../files/tree";
 import { useUploads } from "../files/upload";
 import { startRun } from "../runs/runs";
 import { useTables } from "../table/tables";
@@ -31,12 +31,30 @@ type Input = { files: number[] } | { samples: true } | { source: number };
 
 export const openJob = (job: Job = {}) => openDialog(<JobDialog {...job} />);
 
-const TYPES = { text: "string", number: "number", yesno: "boolean", date: "string", choice: "string", list: "array" };
+const TYPES = {
+  text: "string",
+  number: "number",
+  yesno: "boolean",
+  date: "string",
+  choice: "string",
+  list: "array",
+};
 
 function schemaOf(params: Record<string, ParameterModel>): Schema {
-  const property = ([name, { type = "text", title, description, options, default: usual }]: [string, ParameterModel]): [string, Schema] => [
+  const property = ([name, { type = "text", title, description, options, default: usual }]: [
+    string,
+    ParameterModel,
+  ]): [string, Schema] => [
     name,
-    { type: TYPES[type], format: type, title: titled(title, name), description: titled(description, ""), default: usual, enum: type === "choice" ? options : undefined, items: { type: "string" } },
+    {
+      type: TYPES[type],
+      format: type,
+      title: titled(title, name),
+      description: titled(description, ""),
+      default: usual,
+      enum: type === "choice" ? options : undefined,
+      items: { type: "string" },
+    },
   ];
   return { properties: Object.fromEntries(Object.entries(params).map(property)) };
 }
@@ -44,10 +62,24 @@ function schemaOf(params: Record<string, ParameterModel>): Schema {
 /** The workflows, and then the templates that can be run as they are. */
 export function useJobs() {
   const workflows = useWorkflows().data ?? [];
-  const templates = (useTemplates().data ?? []).filter(({ name }) => !workflows.some((each) => each.name === name));
+  const templates = (useTemplates().data ?? []).filter(
+    ({ name }) => !workflows.some((each) => each.name === name),
+  );
   return [
-    ...workflows.map((each) => ({ name: each.name, title: titled(each.title, each.name), description: titled(each.description, ""), builtin: each.builtin, params: each.params })),
-    ...templates.map((each) => ({ name: each.name, title: titled(each.title, each.name), description: t("Read this template's fields into a table.", "把此模板的字段读入表格。"), builtin: false, params: {} })),
+    ...workflows.map((each) => ({
+      name: each.name,
+      title: titled(each.title, each.name),
+      description: titled(each.description, ""),
+      builtin: each.builtin,
+      params: each.params,
+    })),
+    ...templates.map((each) => ({
+      name: each.name,
+      title: titled(each.title, each.name),
+      description: t("Read this template's fields into a table.", "把此模板的字段读入表格。"),
+      builtin: false,
+      params: {},
+    })),
   ];
 }
 
@@ -59,22 +91,33 @@ function useInputs({ files: given, samples }: Job, hasSamples: boolean) {
   const added = useUploads((uploads) => uploads.added).filter((id) => present.has(id));
   const open = useSelection((selection) => selection.file);
   const tables = useTables().data ?? [];
+  const statuses = useStatuses();
   const inputs = new Map<string, [name: string, input: Input]>();
   function offer(key: string, name: string, ids: number[]) {
-    if (ids.length) inputs.set(key, [`${name} · ${count(ids.length, "file", "个文件")}`, { files: ids }]);
+    if (ids.length)
+      inputs.set(key, [`${name} · ${count(ids.length, "file", "个文件")}`, { files: ids }]);
   }
   const idsOf = (some: File[]) => some.map(({ id }) => id);
-  const offerSamples = () => hasSamples && inputs.set("samples", [t("Sample documents", "示例文档"), { samples: true }]);
+  const offerSamples = () =>
+    hasSamples && inputs.set("samples", [t("Sample documents", "示例文档"), { samples: true }]);
   if (samples) offerSamples();
   offer("given", t("The selection", "所选文件"), given ?? []);
   offer("added", t("Just added", "刚添加的"), added);
-  // Samples would spoil a table of real documents, so "everything" leaves them out.
-  offer("all", t("All my files", "我的全部文件"), idsOf(files.filter(({ name }) => !name.startsWith("samples/"))));
+  // Samples would spoil a table of real documents, so these two leave them out.
+  const own = files.filter(({ name }) => !name.startsWith("samples/"));
+  const waiting = own.filter(({ id }) => !statuses?.[id]);
+  if (waiting.length < own.length) offer("waiting", t("Not run yet", "尚未处理的"), idsOf(waiting));
+  offer("all", t("All my files", "我的全部文件"), idsOf(own));
   offerSamples();
   if (open) inputs.set("open", [open.name, { files: [open.id] }]);
   const folders = visibleRows(buildTree(files, []), new Set()).filter(({ folder }) => folder);
-  for (const row of folders.slice(0, MOST_FOLDERS)) offer(row.key, `${row.key.slice(1)}/`, idsOf(filesOf([row])));
-  for (const { id, name } of tables) inputs.set(`table:${id}`, [t(`The rows of the table ${name}`, `表格“${name}”的各行`), { source: id }]);
+  for (const row of folders.slice(0, MOST_FOLDERS))
+    offer(row.key, `${row.key.slice(1)}/`, idsOf(filesOf([row])));
+  for (const { id, name } of tables)
+    inputs.set(`table:${id}`, [
+      t(`The rows of the table ${name}`, `表格“${name}”的各行`),
+      { source: id },
+    ]);
   return inputs;
 }
 
@@ -89,25 +132,51 @@ function JobDialog(props: Job) {
   const key = inputKey && inputs.has(inputKey) ? inputKey : [...inputs.keys()][0];
   const input = inputs.get(key ?? "")?.[1];
   const flow = props.draft ? { ...props.draft.flow } : (job?.name ?? "");
-  const warnings = useAsk("/api/preflight", { body: { flow } }, { enabled: !!job }).data?.problems.filter(({ severity }) => severity === "warning");
+  const warnings = useAsk(
+    "/api/preflight",
+    { body: { flow } },
+    { enabled: !!job },
+  ).data?.problems.filter(({ severity }) => severity === "warning");
   const onSamples = !!input && "samples" in input;
   const usualTable = onSamples ? t(`${job?.title} (samples)`, `${job?.title}（示例）`) : "";
 
   async function run() {
     if (!job || !input) return;
-    const from = "samples" in input ? { files: (await call("post", "/api/samples/{job}", { job: job.name })).map(({ id }) => id) } : input;
-    await startRun({ ...props.draft, ...from, flow, params, table: table.trim() || usualTable || null });
+    const from =
+      "samples" in input
+        ? {
+            files: (await call("post", "/api/samples/{job}", { job: job.name })).map(
+              ({ id }) => id,
+            ),
+          }
+        : input;
+    await startRun({
+      ...props.draft,
+      ...from,
+      flow,
+      params,
+      table: table.trim() || usualTable || null,
+    });
   }
   const choices: Choices<string | undefined> = [...inputs].map(([key, [name]]) => [key, name]);
   return (
     <Dialog
       title={props.name ? (job?.title ?? "") : t("Run a job", "运行任务")}
       text={job?.description}
-      action={{ name: props.draft?.stepping ? t("Start stepping", "开始单步运行") : t("Run", "运行"), run, disabled: !input, first: true }}
+      action={{
+        name: props.draft?.stepping ? t("Start stepping", "开始单步运行") : t("Run", "运行"),
+        run,
+        disabled: !input,
+        first: true,
+      }}
     >
       {!props.name && (
         <Field label={t("Job", "任务")}>
-          <Select value={job?.name} choices={jobs.map((each) => [each.name, each.title])} onChange={(name) => (setName(name), setParams({}))} />
+          <Select
+            value={job?.name}
+            choices={jobs.map((each) => [each.name, each.title])}
+            onChange={(name) => (setName(name), setParams({}))}
+          />
         </Field>
       )}
       {input ? (
@@ -115,11 +184,31 @@ function JobDialog(props: Job) {
           <Select value={key} choices={choices} onChange={setInputKey} />
         </Field>
       ) : (
-        <Notice>{t("There is nothing to run it on yet. Drop files into the window first.", "还没有可处理的内容，请先把文件拖入窗口。")}</Notice>
+        <Notice>
+          {t(
+            "There is nothing to run it on yet. Drop files into the window first.",
+            "还没有可处理的内容，请先把文件拖入窗口。",
+          )}
+        </Notice>
       )}
-      <SchemaForm unfolded schema={schemaOf(props.draft?.flow.params ?? job?.params ?? {})} value={params} onChange={setParams} />
-      <Field label={t("Write to the table", "写入表格")} hint={t("A file that is already there keeps its row and your corrections.", "已在表中的文件会保留原来的行和你的更正。")}>
-        <input placeholder={usualTable || job?.name} value={table} onChange={(event) => setTable(event.target.value)} />
+      <SchemaForm
+        unfolded
+        schema={schemaOf(props.draft?.flow.params ?? job?.params ?? {})}
+        value={params}
+        onChange={setParams}
+      />
+      <Field
+        label={t("Write to the table", "写入表格")}
+        hint={t(
+          "A file that is already there keeps its row and your corrections.",
+          "已在表中的文件会保留原来的行和你的更正。",
+        )}
+      >
+        <input
+          placeholder={usualTable || job?.name}
+          value={table}
+          onChange={(event) => setTable(event.target.value)}
+        />
       </Field>
       {warnings?.map(({ message }, index) => (
         <Notice key={index} tone="warning">

@@ -24,7 +24,17 @@ export default {
   Sidebar: Links,
   tabs: { [HOME.kind]: { icon: House, name, View: Home } },
   commands: () => [
-    { group: t("Jobs", "任务"), name: t("Run a job…", "运行任务…"), icon: Play, run: () => openJob() },
-    { group: t("Jobs", "任务"), name: t("Try the samples…", "试试示例…"), icon: Play, run: () => openJob({ samples: true }) },
+    {
+      group: t("Jobs", "任务"),
+      name: t("Run a job…", "运行任务…"),
+      icon: Play,
+      run: () => openJob(),
+    },
+    {
+      group: t("Jobs", "任务"),
+      name: t("Try the samples…", "试试示例…"),
+      icon: Play,
+      run: () => openJob({ samples: true }),
+    },
   ],
 } satisfies Feature;

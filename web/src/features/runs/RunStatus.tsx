@@ -15,7 +15,10 @@ import { isRunning, resumeRun, useRuns, useWatching, type Summary } from "./runs
 function activityOf({ active }: Summary) {
   const now = active.find(({ page }) => page) ?? active[0];
   if (!now) return "";
-  const page = now.page && now.pages ? t(`, page ${now.page} of ${now.pages}`, `，第 ${now.page} / ${now.pages} 页`) : "";
+  const page =
+    now.page && now.pages
+      ? t(`, page ${now.page} of ${now.pages}`, `，第 ${now.page} / ${now.pages} 页`)
+      : "";
   return `${baseName(now.file ?? `#${now.item}`)}${page}`;
 }
 
@@ -59,8 +62,16 @@ export function RunStatus() {
       <strong>{title(live.workflow)}</strong>
       <Progress label={title(live.workflow)} share={finished / total} />
       {number(finished)} / {number(total)}
-      <Button icon={Pause} label={t("Pause the run", "暂停运行")} onClick={() => call("post", "/api/runs/{run}/pause", { run })} />
-      <Button icon={Square} label={t("Cancel the run", "取消运行")} onClick={() => call("post", "/api/runs/{run}/cancel", { run })} />
+      <Button
+        icon={Pause}
+        label={t("Pause the run", "暂停运行")}
+        onClick={() => call("post", "/api/runs/{run}/pause", { run })}
+      />
+      <Button
+        icon={Square}
+        label={t("Cancel the run", "取消运行")}
+        onClick={() => call("post", "/api/runs/{run}/cancel", { run })}
+      />
     </div>
   );
 }
@@ -70,19 +81,25 @@ export function Unfinished() {
   const [dismissed, setDismissed] = useState<string[]>([]);
   const title = useJobTitle();
   const unfinished = useGet("/api/runs", { unfinished: true }, { topics: ["runs"] }).data;
-  const run = unfinished?.find(({ run, state }) => (state === "paused" || state === "interrupted") && !dismissed.includes(run));
+  const run = unfinished?.find(
+    ({ run, state }) => (state === "paused" || state === "interrupted") && !dismissed.includes(run),
+  );
   if (!run) return null;
   const [job, done] = [title(run.workflow), `${number(run.finished)} / ${number(run.total)}`];
   return (
     <Notice>
       <div className="row">
         <span className="grow">
-          {t(`“${job}” stopped at ${done}. What it had done is kept.`, `“${job}”停在 ${done}，已完成的部分都已保留。`)} {say(run.reason)}
+          {t(
+            `“${job}” stopped at ${done}. What it had done is kept.`,
+            `“${job}”停在 ${done}，已完成的部分都已保留。`,
+          )}{" "}
+          {say(run.reason)}
         </span>
         <Button tone="quiet" onClick={() => setDismissed([...dismissed, run.run])}>
           {t("Not now", "暂不")}
         </Button>
-        <Button tone="primary" icon={Play} onClick={() => resumeRun(run.run)}>
+        <Button tone="primary" icon={Play} onClick={() => resumeRun(run)}>
           {t("Resume", "继续")}
         </Button>
       </div>

@@ -11,5 +11,12 @@ export default {
   bottom: { id: "runs", icon: HistoryIcon, name: () => t("Runs", "运行记录"), View: History },
   Status: RunStatus,
   Banner: Unfinished,
-  commands: () => [{ group: t("Jobs", "任务"), name: t("Show the history of runs", "查看运行记录"), icon: HistoryIcon, run: () => showPage("bottom", "runs") }],
+  commands: () => [
+    {
+      group: t("Jobs", "任务"),
+      name: t("Show the history of runs", "查看运行记录"),
+      icon: HistoryIcon,
+      run: () => showPage("bottom", "runs"),
+    },
+  ],
 } satisfies Feature;

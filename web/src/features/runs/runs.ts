@@ -1,7 +1,10 @@
 import { create } from "zustand";
 import { call, type Arguments, type Reply } from "../../api/client";
 import { refresh, useGet } from "../../api/live";
+import type { Json } from "../../form/schema";
 import { t } from "../../i18n";
+import { useLayout } from "../../shell/layout";
+import { draftKey } from "../workflow/editing";
 
 export type Summary = Reply<"/api/runs/{run}">;
 
@@ -16,7 +19,8 @@ export const useWatching = create<Watching>(() => ({}));
 
 export const isRunning = (run: Summary) => run.state === "running";
 
-export const useRuns = () => useGet("/api/runs", {}, { topics: ["runs"], pollWhile: (runs) => runs.some(isRunning) });
+export const useRuns = () =>
+  useGet("/api/runs", {}, { topics: ["runs"], pollWhile: (runs) => runs.some(isRunning) });
 
 /** Changes whenever the run's rows or steps may have. */
 export const versionOf = (run?: Summary) => JSON.stringify([run?.state, run?.finished, run?.nodes]);
@@ -27,9 +31,21 @@ export async function watch(starting: Promise<Summary>) {
   useWatching.setState({ started: run, chosen: run });
 }
 
-export const startRun = (body: Arguments<"/api/runs", "post">["body"]) => watch(call("post", "/api/runs", { body }));
+/** Runs of a workflow as it stood on the canvas, which the server cannot look up again by name. */
+const fromCanvas = new Set<string>();
 
-export const resumeRun = (run: string) => watch(call("post", "/api/runs/{run}/resume", { run }));
+export async function startRun(body: Arguments<"/api/runs", "post">["body"]) {
+  const starting = call("post", "/api/runs", { body });
+  if (typeof body.flow !== "string") fromCanvas.add((await starting).run);
+  await watch(starting);
+}
+
+/** A retry follows the workflow as it is now, with any edits that are not saved yet. */
+export function resumeRun({ run, workflow }: Summary) {
+  const draft = useLayout.getState().drafts[draftKey(workflow)] as Json | undefined;
+  const flow = fromCanvas.has(run) ? (draft ?? workflow) : null;
+  return watch(call("post", "/api/runs/{run}/resume", { run, body: { flow } }));
+}
 
 export function stateOf({ state, items }: Summary) {
   const [name, tone] = (
@@ -37,7 +53,9 @@ export function stateOf({ state, items }: Summary) {
       running: [t("Running", "运行中"), "running"],
       paused: [t("Paused", "已暂停"), "warning"],
       interrupted: [t("Interrupted", "已中断"), "warning"],
-      finished: items.failed ? [t("Some failed", "部分失败"), "failed"] : [t("Finished", "已完成"), "done"],
+      finished: items.failed
+        ? [t("Some failed", "部分失败"), "failed"]
+        : [t("Finished", "已完成"), "done"],
       aborted: [t("Aborted", "已中止"), "failed"],
       cancelled: [t("Cancelled", "已取消"), ""],
     } as const

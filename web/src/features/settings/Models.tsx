@@ -26,22 +26,48 @@ async function test(name: string) {
 export function Models() {
   const models = useGet("/api/models", {}, { topics }).data;
   const budget = useGet("/api/budget", {}, { topics }).data;
-  const used = (models ?? []).filter((model) => model.default).sort((a, b) => (a.default ?? 0) - (b.default ?? 0)).map(({ name }) => name);
-  const setUsed = (name: string, on: boolean) => attempt(() => call("put", "/api/models/default", { body: on ? [...used, name] : used.filter((each) => each !== name) }));
+  const used = (models ?? [])
+    .filter((model) => model.default)
+    .sort((a, b) => (a.default ?? 0) - (b.default ?? 0))
+    .map(({ name }) => name);
+  const setUsed = (name: string, on: boolean) =>
+    attempt(() =>
+      call("put", "/api/models/default", {
+        body: on ? [...used, name] : used.filter((each) => each !== name),
+      }),
+    );
   const add = (
     <Button tone="primary" icon={Plus} onClick={() => openDialog(<ModelDialog />)}>
       {t("Connect a model", "连接模型")}
     </Button>
   );
-  const limits: Schema = { properties: { tokens: { type: "integer", title: t("Tokens", "词元数") }, cost: { type: "number", title: t("Cost", "费用") } } };
+  const limits: Schema = {
+    properties: {
+      tokens: { type: "integer", title: t("Tokens", "词元数") },
+      cost: { type: "number", title: t("Cost", "费用") },
+    },
+  };
   return (
     <>
-      <Heading title={t("Models", "模型")} text={t("A model is asked only about values still in doubt, and sees only the passages that matter. Those in use are tried in order.", "只有拿不准的值才会询问模型，且只发送相关段落。启用的模型会按顺序依次尝试。")}>
+      <Heading
+        title={t("Models", "模型")}
+        text={t(
+          "A model is asked only about values still in doubt, and sees only the passages that matter. Those in use are tried in order.",
+          "只有拿不准的值才会询问模型，且只发送相关段落。启用的模型会按顺序依次尝试。",
+        )}
+      >
         {!!models?.length && add}
       </Heading>
       <div className="card list">
         {models?.length === 0 && (
-          <Empty icon={Cpu} title={t("No model is connected", "尚未连接模型")} text={t("Sheaf works without one. Connect one for open questions, judgements and drafts.", "没有模型也能使用。连接后可以回答开放问题、做判断和起草文字。")}>
+          <Empty
+            icon={Cpu}
+            title={t("No model is connected", "尚未连接模型")}
+            text={t(
+              "Sheaf works without one. Connect one for open questions, judgements and drafts.",
+              "没有模型也能使用。连接后可以回答开放问题、做判断和起草文字。",
+            )}
+          >
             {add}
           </Empty>
         )}
@@ -50,9 +76,19 @@ export function Models() {
             <span className="tile violet">{model.default ?? <Cpu />}</span>
             <span className="grow">
               <strong>{model.name}</strong>
-              <p className="hint clip">{[model.settings.model, model.settings.base_url].filter(Boolean).join(" · ")}</p>
+              <p className="hint clip">
+                {[model.settings.model, model.settings.base_url].filter(Boolean).join(" · ")}
+              </p>
             </span>
-            {model.from_environment ? <span className="badge">SHEAF_MODEL</span> : <Check label={t("In use", "启用")} checked={!!model.default} onChange={(on) => setUsed(model.name, on)} />}
+            {model.from_environment ? (
+              <span className="badge">SHEAF_MODEL</span>
+            ) : (
+              <Check
+                label={t("In use", "启用")}
+                checked={!!model.default}
+                onChange={(on) => setUsed(model.name, on)}
+              />
+            )}
             <Button icon={Plug} onClick={() => test(model.name)}>
               {t("Test", "测试")}
             </Button>
@@ -62,15 +98,30 @@ export function Models() {
               disabled={model.from_environment}
               onClick={(event) =>
                 openMenu(event, [
-                  { name: t("Change…", "修改…"), icon: Pencil, run: () => openDialog(<ModelDialog model={model} />) },
-                  { name: t("Remove", "移除"), icon: Trash2, danger: true, run: () => call("delete", "/api/models", { name: model.name }) },
+                  {
+                    name: t("Change…", "修改…"),
+                    icon: Pencil,
+                    run: () => openDialog(<ModelDialog model={model} />),
+                  },
+                  {
+                    name: t("Remove", "移除"),
+                    icon: Trash2,
+                    danger: true,
+                    run: () => call("delete", "/api/models", { name: model.name }),
+                  },
                 ])
               }
             />
           </div>
         ))}
       </div>
-      <Heading title={t("Budget for each run", "每次运行的预算")} text={t("A run pauses when it reaches either limit. Leave one empty for no limit.", "达到任一上限时运行会暂停。留空表示不限。")} />
+      <Heading
+        title={t("Budget for each run", "每次运行的预算")}
+        text={t(
+          "A run pauses when it reaches either limit. Leave one empty for no limit.",
+          "达到任一上限时运行会暂停。留空表示不限。",
+        )}
+      />
       {budget && (
         <SavedForm<Json> saved={budget} onSave={(body) => call("put", "/api/budget", { body })}>
           {(value, onChange) => (
@@ -91,12 +142,20 @@ function ModelDialog({ model }: { model?: Model }) {
   const passphrase = usePassphrase(!!key);
   const provider = providers.find(({ name }) => name === settings.provider);
   const local = settings.provider === "local";
-  const text = (name: string) => ({ value: asText(settings[name]), spellCheck: false, onChange: (event: { target: { value: string } }) => setSettings({ ...settings, [name]: event.target.value }) });
+  const text = (name: string) => ({
+    value: asText(settings[name]),
+    spellCheck: false,
+    onChange: (event: { target: { value: string } }) =>
+      setSettings({ ...settings, [name]: event.target.value }),
+  });
   const number = (en: string, zh: string) => ({ type: "number", title: t(en, zh) });
   const more: Schema = {
     properties: {
       name: { type: "string", title: t("What workflows call it", "在工作流中的名称") },
-      vision: { type: "boolean", title: t("Send it pictures of scanned pages", "向它发送扫描页的图片") },
+      vision: {
+        type: "boolean",
+        title: t("Send it pictures of scanned pages", "向它发送扫描页的图片"),
+      },
       context: number("Context, in tokens", "上下文长度（词元）"),
       timeout: number("Seconds to wait for a reply", "等待回复的秒数"),
       concurrency: number("Calls at a time", "并发调用数"),
@@ -107,14 +166,31 @@ function ModelDialog({ model }: { model?: Model }) {
   };
   async function save() {
     await passphrase.unlock();
-    await call("post", "/api/models", { body: { settings: { name: settings.model, ...settings }, key: key || null } });
+    await call("post", "/api/models", {
+      body: { settings: { name: settings.model, ...settings }, key: key || null },
+    });
   }
   return (
-    <Dialog title={model?.name ?? t("Connect a model", "连接模型")} action={{ name: t("Save", "保存"), run: save, disabled: !settings.model }}>
+    <Dialog
+      title={model?.name ?? t("Connect a model", "连接模型")}
+      action={{ name: t("Save", "保存"), run: save, disabled: !settings.model }}
+    >
       <Field label={t("Provider", "服务商")}>
-        <Select value={settings.provider} choices={providers.map(({ name, title }) => [name, title])} onChange={(provider) => setSettings({ provider, model: settings.model, ...(model && { name: model.name }) })} />
+        <Select
+          value={settings.provider}
+          choices={providers.map(({ name, title }) => [name, title])}
+          onChange={(provider) =>
+            setSettings({ provider, model: settings.model, ...(model && { name: model.name }) })
+          }
+        />
       </Field>
-      <Field label={local ? t("A GGUF file, or its name on the hub", "GGUF 文件，或它在模型库中的名称") : t("Model", "模型")}>
+      <Field
+        label={
+          local
+            ? t("A GGUF file, or its name on the hub", "GGUF 文件，或它在模型库中的名称")
+            : t("Model", "模型")
+        }
+      >
         <input data-first {...text("model")} />
       </Field>
       {!local && (
@@ -122,8 +198,26 @@ function ModelDialog({ model }: { model?: Model }) {
           <Field label={t("Address", "接口地址")}>
             <input placeholder={provider?.base_url} {...text("base_url")} />
           </Field>
-          <Field label={t("API key", "API 密钥")} hint={t("It is kept in the vault, and sent only to that address.", "密钥保存在保险库中，只会发送到上面的地址。")}>
-            <input type="password" autoComplete="off" placeholder={settings.secret ? t("Unchanged", "保持不变") : provider?.needs_key ? "" : t("Not needed", "无需填写")} value={key} onChange={(event) => setKey(event.target.value)} />
+          <Field
+            label={t("API key", "API 密钥")}
+            hint={t(
+              "It is kept in the vault, and sent only to that address.",
+              "密钥保存在保险库中，只会发送到上面的地址。",
+            )}
+          >
+            <input
+              type="password"
+              autoComplete="off"
+              placeholder={
+                settings.secret
+                  ? t("Unchanged", "保持不变")
+                  : provider?.needs_key
+                    ? ""
+                    : t("Not needed", "无需填写")
+              }
+              value={key}
+              onChange={(event) => setKey(event.target.value)}
+            />
           </Field>
         </>
       )}

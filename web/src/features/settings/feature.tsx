@@ -1,5 +1,15 @@
 import "./settings.css";
-import { Cpu, Globe, KeyRound, Languages, Moon, Settings, SlidersHorizontal, Sun, Variable } from "lucide-react";
+import {
+  Cpu,
+  Globe,
+  KeyRound,
+  Languages,
+  Moon,
+  Settings,
+  SlidersHorizontal,
+  Sun,
+  Variable,
+} from "lucide-react";
 import { call, type Arguments } from "../../api/client";
 import { refresh, useGet } from "../../api/live";
 import { PairsInput, TagsInput } from "../../form/inputs";
@@ -24,18 +34,37 @@ async function change(body: Arguments<"/api/settings", "patch">["body"]) {
 function General() {
   const settings = useSettings();
   if (!settings) return null;
-  const themes = [["system", t("System", "跟随系统")], ["light", t("Light", "浅色")], ["dark", t("Dark", "深色")]] as const;
+  const themes = [
+    ["system", t("System", "跟随系统")],
+    ["light", t("Light", "浅色")],
+    ["dark", t("Dark", "深色")],
+  ] as const;
   return (
     <>
       <Heading title={t("General", "通用")} />
       <div className="card list">
         <div>
           <span className="grow">{t("Language", "语言")}</span>
-          <Segments label={t("Language", "语言")} value={settings.language} choices={[["en", "English"], ["zh", "中文"]] as const} onChange={(language) => attempt(() => change({ language }))} />
+          <Segments
+            label={t("Language", "语言")}
+            value={settings.language}
+            choices={
+              [
+                ["en", "English"],
+                ["zh", "中文"],
+              ] as const
+            }
+            onChange={(language) => attempt(() => change({ language }))}
+          />
         </div>
         <div>
           <span className="grow">{t("Appearance", "外观")}</span>
-          <Segments label={t("Appearance", "外观")} value={settings.theme} choices={themes} onChange={(theme) => attempt(() => change({ theme }))} />
+          <Segments
+            label={t("Appearance", "外观")}
+            value={settings.theme}
+            choices={themes}
+            onChange={(theme) => attempt(() => change({ theme }))}
+          />
         </div>
         <div>
           <span className="grow">{t("Workspace", "工作区")}</span>
@@ -54,7 +83,13 @@ function Variables() {
   const settings = useSettings();
   return (
     <>
-      <Heading title={t("Variables", "变量")} text={t("Every workflow can use these, as {{ name }}. They are not secret.", "所有工作流都可以用 {{ 名称 }} 引用这些变量。它们不是保密的。")} />
+      <Heading
+        title={t("Variables", "变量")}
+        text={t(
+          "Every workflow can use these, as {{ name }}. They are not secret.",
+          "所有工作流都可以用 {{ 名称 }} 引用这些变量。它们不是保密的。",
+        )}
+      />
       {settings && (
         <SavedForm saved={settings.variables} onSave={(variables) => change({ variables })}>
           {(value, onChange) => <PairsInput value={value} onChange={onChange} />}
@@ -69,8 +104,19 @@ function Hosts() {
   const title = t("Allowed hosts", "允许的主机");
   return (
     <>
-      <Heading title={title} text={t("A workflow's HTTP nodes can reach these hosts and no others.", "工作流的 HTTP 节点只能访问这些主机。")} />
-      <TagsInput label={title} placeholder={t("api.example.com, then Enter", "输入 api.example.com 后按回车")} value={settings?.allowed_hosts ?? []} onChange={(hosts) => attempt(() => change({ allowed_hosts: [...hosts] }))} />
+      <Heading
+        title={title}
+        text={t(
+          "A workflow's HTTP nodes can reach these hosts and no others.",
+          "工作流的 HTTP 节点只能访问这些主机。",
+        )}
+      />
+      <TagsInput
+        label={title}
+        placeholder={t("api.example.com, then Enter", "输入 api.example.com 后按回车")}
+        value={settings?.allowed_hosts ?? []}
+        onChange={(hosts) => attempt(() => change({ allowed_hosts: [...hosts] }))}
+      />
     </>
   );
 }
@@ -85,7 +131,13 @@ function SettingsTab() {
     <div className="split">
       <nav className="settings-pages" aria-label={t("Settings", "设置")}>
         {pages.map((page) => (
-          <Entry key={page.id} icon={page.icon} name={page.name()} current={page === shown} onOpen={() => openSettings(page.id)} />
+          <Entry
+            key={page.id}
+            icon={page.icon}
+            name={page.name()}
+            current={page === shown}
+            onOpen={() => openSettings(page.id)}
+          />
         ))}
       </nav>
       <div className="scroll">
@@ -109,10 +161,37 @@ export default {
     const group = t("Settings", "设置");
     const dark = document.documentElement.dataset.theme === "dark";
     return [
-      { group, name: t("Open the settings", "打开设置"), icon: Settings, keys: "Mod+,", run: () => openSettings() },
-      { group, name: t("切换到中文", "Switch to English"), hint: t("Chinese language", "英文 语言"), icon: Languages, run: () => change({ language: t("zh", "en") as "zh" | "en" }) },
-      { group, name: dark ? t("Use the light theme", "使用浅色外观") : t("Use the dark theme", "使用深色外观"), icon: dark ? Sun : Moon, run: () => change({ theme: dark ? "light" : "dark" }) },
+      {
+        group,
+        name: t("Open the settings", "打开设置"),
+        icon: Settings,
+        keys: "Mod+,",
+        run: () => openSettings(),
+      },
+      {
+        group,
+        name: t("切换到中文", "Switch to English"),
+        hint: t("Chinese language", "英文 语言"),
+        icon: Languages,
+        run: () => change({ language: t("zh", "en") as "zh" | "en" }),
+      },
+      {
+        group,
+        name: dark
+          ? t("Use the light theme", "使用浅色外观")
+          : t("Use the dark theme", "使用深色外观"),
+        icon: dark ? Sun : Moon,
+        run: () => change({ theme: dark ? "light" : "dark" }),
+      },
     ];
   },
-  find: async (text) => allPages().filter((page) => matches(page.name(), text)).map((page) => ({ group: t("Settings", "设置"), name: page.name(), icon: page.icon, run: () => openSettings(page.id) })),
+  find: async (text) =>
+    allPages()
+      .filter((page) => matches(page.name(), text))
+      .map((page) => ({
+        group: t("Settings", "设置"),
+        name: page.name(),
+        icon: page.icon,
+        run: () => openSettings(page.id),
+      })),
 } satisfies Feature;

@@ -3,7 +3,15 @@ import { refresh } from "../../api/live";
 import { t } from "../../i18n";
 import { Button } from "../../ui/controls";
 
-export function Heading({ title, text, children }: { title: string; text?: string; children?: ReactNode }) {
+export function Heading({
+  title,
+  text,
+  children,
+}: {
+  title: string;
+  text?: string;
+  children?: ReactNode;
+}) {
   return (
     <div className="row settings-heading">
       <div className="grow">
@@ -33,7 +41,11 @@ export function SavedForm<T>({ saved, onSave, children }: Props<T>) {
     <div className="card padded stack">
       {children(draft ?? saved, setDraft)}
       <div className="row end">
-        <Button tone={draft === undefined ? undefined : "primary"} disabled={draft === undefined} onClick={save}>
+        <Button
+          tone={draft === undefined ? undefined : "primary"}
+          disabled={draft === undefined}
+          onClick={save}
+        >
           {t("Save", "保存")}
         </Button>
       </div>

@@ -9,21 +9,32 @@ import { headingOf, isOwn } from "./cells";
 /** Under the grid: how the cell in use was read, or why it or its row is in doubt. */
 export function CellBar({ actions: { row, column, value, named } }: { actions: Actions }) {
   const reason = value?.flag ?? (row?.status !== "done" ? row?.reason : undefined);
-  const next = ([named.confirm, named.typeRow, named.count, named.restoreRows] as Action[]).find(({ disabled }) => !disabled);
+  const next = ([named.confirm, named.typeRow, named.count, named.restoreRows] as Action[]).find(
+    ({ disabled }) => !disabled,
+  );
   const cited = value?.evidence;
   const origin = [
-    value?.edited && cited?.method !== "person" ? t("Confirmed by a person", "已人工确认") : cited && methodName(cited.method),
+    value?.edited && cited?.method !== "person"
+      ? t("Confirmed by a person", "已人工确认")
+      : cited && methodName(cited.method),
     cited?.page && t(`page ${cited.page}`, `第 ${cited.page} 页`),
     cited?.text && cited.text !== shown(value?.data) && `“${cited.text}”`,
     value?.checked && t("agrees with a check", "已通过校验"),
     column?.formula && `= ${column.formula}`,
-    row?.source && column && isOwn(column) && value?.data == null && !column.formula && t("The document does not say", "文档中未提及"),
+    row?.source &&
+      column &&
+      isOwn(column) &&
+      value?.data == null &&
+      !column.formula &&
+      t("The document does not say", "文档中未提及"),
   ];
   return (
     <div className={reason ? "cell-bar doubted" : "cell-bar"}>
       {reason ? <TriangleAlert /> : column && <Info />}
       <p className="grow" title={say(reason)}>
-        {column && row && isOwn(column) && (!reason || value?.flag) && <strong>{headingOf(column)}</strong>}
+        {column && row && isOwn(column) && (!reason || value?.flag) && (
+          <strong>{headingOf(column)}</strong>
+        )}
         {say(reason) || origin.filter(Boolean).join(" · ") || say(row?.reason)}
       </p>
       {next && (

@@ -26,9 +26,16 @@ export function useReview(table: Table, onShow: (table: number) => void) {
     busy.current = true;
     try {
       if (answer) await changed(table, answer());
-      const next = await call("get", "/api/tables/{table}/doubt", { table: table.id, row: doubt?.row, column: doubt?.column, backwards });
+      const next = await call("get", "/api/tables/{table}/doubt", {
+        table: table.id,
+        row: doubt?.row,
+        column: doubt?.column,
+        backwards,
+      });
       if (next) {
-        useViews.setState((views) => ({ [next.table]: { ...NO_VIEW, sort: views[next.table]?.sort } }));
+        useViews.setState((views) => ({
+          [next.table]: { ...NO_VIEW, sort: views[next.table]?.sort },
+        }));
         onShow(next.table);
       } else toast(t("Nothing is left to review", "已全部核对完毕"));
       setDoubt(next ?? undefined);
@@ -37,7 +44,13 @@ export function useReview(table: Table, onShow: (table: number) => void) {
       busy.current = false;
     }
   }
-  const write = (value: string, evidence?: Evidence) => advance(() => call("post", "/api/tables/{table}/edit", { table: cell.table, body: [{ row: cell.row, column: cell.column, value, evidence }] }));
+  const write = (value: string, evidence?: Evidence) =>
+    advance(() =>
+      call("post", "/api/tables/{table}/edit", {
+        table: cell.table,
+        body: [{ row: cell.row, column: cell.column, value, evidence }],
+      }),
+    );
   return {
     doubt,
     candidates,
@@ -51,15 +64,29 @@ export function useReview(table: Table, onShow: (table: number) => void) {
     confirm: (index: number) =>
       advance(() =>
         doubt?.column
-          ? call("post", "/api/tables/{table}/confirm", { ...cell, alternative: index ? index - 1 : undefined })
-          : call("post", "/api/tables/{table}/rows/approve", { table: cell.table, body: [cell.row] }),
+          ? call("post", "/api/tables/{table}/confirm", {
+              ...cell,
+              alternative: index ? index - 1 : undefined,
+            })
+          : call("post", "/api/tables/{table}/rows/approve", {
+              table: cell.table,
+              body: [cell.row],
+            }),
       ),
   };
 }
 
 export type Review = ReturnType<typeof useReview>;
 
-export function ReviewCard({ review, doubt, heading }: { review: Review; doubt: Doubt; heading?: string }) {
+export function ReviewCard({
+  review,
+  doubt,
+  heading,
+}: {
+  review: Review;
+  doubt: Doubt;
+  heading?: string;
+}) {
   const { candidates, choice } = review;
   const [typed, setTyped] = useState<string>();
   const accept = () => (typed === undefined ? review.confirm(choice) : review.write(typed));
@@ -79,7 +106,10 @@ export function ReviewCard({ review, doubt, heading }: { review: Review; doubt: 
       PageUp: review.previous,
       Escape: review.stop,
     };
-    const action = digit && candidates[digit - 1] ? () => review.confirm(digit - 1) : keys[keysOf(event.nativeEvent)];
+    const action =
+      digit && candidates[digit - 1]
+        ? () => review.confirm(digit - 1)
+        : keys[keysOf(event.nativeEvent)];
     if (!action) return;
     event.preventDefault();
     attempt(action);
@@ -89,10 +119,27 @@ export function ReviewCard({ review, doubt, heading }: { review: Review; doubt: 
       <div>
         <div className="row tight">
           <h2 className="grow clip">{heading ?? t("The whole row", "整行")}</h2>
-          <span className="badge review">{t(`${count(doubt.remaining, "row", "行")} left`, `还剩 ${doubt.remaining} 行`)}</span>
-          <Button icon={ChevronLeft} label={t("Back", "上一个")} keys="PageUp" onClick={review.previous} />
-          <Button icon={ChevronRight} label={t("Skip", "跳过")} keys="PageDown" onClick={review.next} />
-          <Button icon={X} label={t("Stop reviewing", "结束核对")} keys="Esc" onClick={review.stop} />
+          <span className="badge review">
+            {t(`${count(doubt.remaining, "row", "行")} left`, `还剩 ${doubt.remaining} 行`)}
+          </span>
+          <Button
+            icon={ChevronLeft}
+            label={t("Back", "上一个")}
+            keys="PageUp"
+            onClick={review.previous}
+          />
+          <Button
+            icon={ChevronRight}
+            label={t("Skip", "跳过")}
+            keys="PageDown"
+            onClick={review.next}
+          />
+          <Button
+            icon={X}
+            label={t("Stop reviewing", "结束核对")}
+            keys="Esc"
+            onClick={review.stop}
+          />
         </div>
         <p id="review-reason">{say(doubt.reason)}</p>
       </div>
@@ -103,13 +150,22 @@ export function ReviewCard({ review, doubt, heading }: { review: Review; doubt: 
             autoFocus
             aria-label={t("The right value", "正确的值")}
             aria-describedby="review-reason"
-            placeholder={t("Empty: type it, or click it on the page", "空：可直接输入，或在页面上点选")}
+            placeholder={t(
+              "Empty: type it, or click it on the page",
+              "空：可直接输入，或在页面上点选",
+            )}
             value={typed ?? typedForm(candidates[choice]?.data)}
             onFocus={(event) => event.target.select()}
             onChange={(event) => setTyped(event.target.value)}
           />
         )}
-        <Button className="large" tone="primary" autoFocus={!doubt.column} aria-describedby="review-reason" onClick={accept}>
+        <Button
+          className="large"
+          tone="primary"
+          autoFocus={!doubt.column}
+          aria-describedby="review-reason"
+          onClick={accept}
+        >
           {doubt.column ? t("Confirm", "确认") : t("Approve", "通过")}
           <kbd aria-hidden>Enter</kbd>
         </Button>
@@ -118,7 +174,13 @@ export function ReviewCard({ review, doubt, heading }: { review: Review; doubt: 
         <div className="row wrap" role="group" aria-label={t("Other readings", "其他候选")}>
           <kbd>↑ ↓</kbd>
           {candidates.slice(0, 9).map(({ data }, index) => (
-            <button key={index} className="candidate" title={`Alt+${index + 1}`} aria-pressed={index === choice && typed === undefined} onClick={() => choose(index)}>
+            <button
+              key={index}
+              className="candidate"
+              title={`Alt+${index + 1}`}
+              aria-pressed={index === choice && typed === undefined}
+              onClick={() => choose(index)}
+            >
               <span className="hint">{index + 1}</span>
               <span className="clip">{shown(data, doubt.value?.kind) || "—"}</span>
             </button>

@@ -1,5 +1,5 @@
 import { ArrowDown, ArrowUp, ListFilter, Plus, SearchX } from "lucide-react";
-import { useEffect, useRef, useState, type ReactNode } from "react";
+import { useEffect, useMemo, useRef, useState, type ReactNode } from "react";
 import { call } from "../../api/client";
 import { useAsk } from "../../api/live";
 import type { Evidence } from "../../api/types";
@@ -17,10 +17,10 @@ import { shown } from "../../ui/values";
 import { DocumentView } from "../document/DocumentView";
 import { actionsOf, columnMenu, type Context } from "./actions";
 import { CellBar } from "./CellBar";
-import { columnsOf, headingOf, iconOf, isOwn, lookOf, typedForm, widthOf } from "./cells";
+import { fileColumn, gutterOf, headingOf, iconOf, isOwn, lookOf, typedForm } from "./cells";
 import { ReviewCard, type Review } from "./Review";
-import { useRows, type Rows } from "./rows";
-import { TableBar } from "./TableBar";
+import { useRows, useWidths, type Rows } from "./rows";
+import { Chips, TableBar } from "./TableBar";
 import { NO_VIEW, topicsOf, useViews, type Column, type Table } from "./tables";
 
 interface Props {
@@ -39,19 +39,40 @@ export function Sheet({ table, whole, review, parts }: Props) {
   const [selected, setSelected] = useState<Selected>();
   const rows = useRows(table, view, selected?.at.row);
   const [hasFiles, setHasFiles] = useState(!!whole.template);
-  if (!hasFiles && rows.pages.some((page) => page.rows.some(({ source }) => source))) setHasFiles(true);
-  const columns = columnsOf(table, hasFiles);
+  if (!hasFiles && rows.pages.some((page) => page.rows.some(({ source }) => source)))
+    setHasFiles(true);
+  const columns = useMemo(
+    () => (hasFiles ? [fileColumn(), ...table.columns] : table.columns),
+    [hasFiles, table.columns],
+  );
+  const widths = useWidths(table, columns);
   const grid = useRef<GridHandle>(null);
   const firstOwn = Math.max(0, columns.findIndex(isOwn));
-  if (rows.total && columns.length && (!selected || selected.at.row >= rows.total)) setSelected(only({ row: selected ? rows.total - 1 : 0, column: selected?.at.column ?? firstOwn }));
+  if (rows.total && columns.length && (!selected || selected.at.row >= rows.total))
+    setSelected(
+      only({ row: selected ? rows.total - 1 : 0, column: selected?.at.column ?? firstOwn }),
+    );
 
   async function goTo(row: number, column?: string | null) {
-    const position = await call("post", "/api/tables/{table}/position", { table: table.id, row, body: useViews.getState()[table.id] ?? NO_VIEW });
+    const position = await call("post", "/api/tables/{table}/position", {
+      table: table.id,
+      row,
+      body: useViews.getState()[table.id] ?? NO_VIEW,
+    });
     const index = columns.findIndex(({ name }) => name === column);
-    if (position !== null) setSelected(only({ row: position, column: index < 0 ? firstOwn : index }));
+    if (position !== null)
+      setSelected(only({ row: position, column: index < 0 ? firstOwn : index }));
     if (!review.doubt) grid.current?.focus();
   }
-  const context: Context = { table, view, columns, rows, selected, goTo, showLastColumn: () => setSelected(only({ row: selected?.at.row ?? 0, column: columns.length })) };
+  const context: Context = {
+    table,
+    view,
+    columns,
+    rows,
+    selected,
+    goTo,
+    showLastColumn: () => setSelected(only({ row: selected?.at.row ?? 0, column: columns.length })),
+  };
   const actions = actionsOf(context);
   const { named, row, column, value, writable, height } = actions;
   const latest = useRef({ goTo, actions });
@@ -64,31 +85,73 @@ export function Sheet({ table, whole, review, parts }: Props) {
     else if (document.activeElement === document.body) grid.current?.focus();
   }, [doubt]);
   useEffect(() => {
-    useSelection.setState({ table: { id: table.id, name: table.name, selected: height, rows: () => latest.current.actions.ids() } });
+    useSelection.setState({
+      table: {
+        id: table.id,
+        name: table.name,
+        selected: height,
+        rows: () => latest.current.actions.ids(),
+      },
+    });
     return () => useSelection.setState({ table: undefined });
   }, [table.id, table.name, height]);
   // Keys that a text box also uses work only in the grid.
-  useCommands(Object.values(named).map((action) => ({ ...action, keys: action === named.addRow ? named.addRow.keys : undefined, group: t("Table", "表格") })));
+  useCommands(
+    Object.values(named).map((action) => ({
+      ...action,
+      keys: action === named.addRow ? named.addRow.keys : undefined,
+      group: t("Table", "表格"),
+    })),
+  );
 
-  const totals = useAsk("/api/tables/{table}/totals", { table: table.id, body: { view } }, { topics: topicsOf(table), keep: true, enabled: columns.some(({ kind }) => kind === "number") }).data;
-  const merges = rows.pages.flatMap((page) => page.merges).map(({ row, col, rowspan, colspan, texts }) => ({ top: row, left: col + firstOwn, bottom: row + rowspan - 1, right: col + firstOwn + colspan - 1, texts }));
+  const totals = useAsk(
+    "/api/tables/{table}/totals",
+    { table: table.id, body: { view } },
+    { topics: topicsOf(table), keep: true, enabled: columns.some(({ kind }) => kind === "number") },
+  ).data;
+  const merges = rows.pages
+    .flatMap((page) => page.merges)
+    .map(({ row, col, rowspan, colspan, texts }) => ({
+      top: row,
+      left: col + firstOwn,
+      bottom: row + rowspan - 1,
+      right: col + firstOwn + colspan - 1,
+      texts,
+    }));
   function cell({ row: position, column: index }: Place) {
-    if (index < 0) return { text: String(position + 1), classes: "gutter" };
+    if (index < 0) return gutterOf(position, rows.at(position));
     const [stored, own] = [rows.at(position), columns[index]];
     const look = stored && own && lookOf(stored, own);
     const texts = merges.find(({ top, left }) => top === position && left === index)?.texts ?? [];
-    return look && (texts.length > 1 || (texts.length && !look.text)) ? { ...look, text: texts.join(" / "), pills: undefined } : look;
+    return look && (texts.length > 1 || (texts.length && !look.text))
+      ? { ...look, text: texts.join(" / "), pills: undefined }
+      : look;
   }
   function footOf({ name }: Column) {
-    const sums = totals?.groups.filter((group) => group.sums[name] != null).map(({ key, sums }) => `${shown(Object.values(key)[0])} ${shown(sums[name], "number")}`.trim()) ?? [];
-    const text = sums.length > 1 ? t(`${sums.length} currencies`, `${sums.length} 种币种`) : sums[0];
+    const sums =
+      totals?.groups
+        .filter((group) => group.sums[name] != null)
+        .map(({ key, sums }) =>
+          `${shown(Object.values(key)[0])} ${shown(sums[name], "number")}`.trim(),
+        ) ?? [];
+    const text =
+      sums.length > 1 ? t(`${sums.length} currencies`, `${sums.length} 种币种`) : sums[0];
     return (
-      <span className="column-foot clip" title={[...sums, ...(totals?.notes.map(say) ?? [])].join("\n")}>
+      <span
+        className="column-foot clip"
+        title={[...sums, ...(totals?.notes.map(say) ?? [])].join("\n")}
+      >
         {text}
       </span>
     );
   }
-  const keys = Object.fromEntries(Object.values(named).flatMap((action) => ("keys" in action && !("disabled" in action && action.disabled) ? [[action.keys, action.run]] : [])));
+  const keys = Object.fromEntries(
+    Object.values(named).flatMap((action) =>
+      "keys" in action && !("disabled" in action && action.disabled)
+        ? [[action.keys, action.run]]
+        : [],
+    ),
+  );
   const source = doubt ? doubt.source : row?.source;
   const besideOpen = useLayout((layout) => layout.beside.open) || !!doubt;
   const cited = doubt ? review.candidates[review.choice]?.evidence : value?.evidence;
@@ -99,17 +162,44 @@ export function Sheet({ table, whole, review, parts }: Props) {
       <TableBar {...{ context, actions, whole, review, parts, hasFiles }} />
       <div className="split">
         <div className="pane-body">
+          <Chips context={context} />
           {rows.error && <Notice tone="error">{rows.error.message}</Notice>}
           <Grid
             ref={grid}
             label={table.name}
-            description={column && row ? `${headingOf(column)}, ${(selected?.at.row ?? 0) + 1}: ${lookOf(row, column).text} ${say(value?.flag)}` : table.name}
-            gutter={{ width: Math.max(40, 14 + 8 * String(rows.total).length), head: <span className="column-head gutter">#</span>, foot: <Button className="add-row" icon={Plus} label={named.addRow.name} keys="Alt+N" disabled={named.addRow.disabled} onClick={named.addRow.run} /> }}
+            description={
+              column && row
+                ? `${headingOf(column)}, ${(selected?.at.row ?? 0) + 1}: ${lookOf(row, column).text} ${say(value?.flag)}`
+                : table.name
+            }
+            gutter={{
+              width: 42 + 8 * Math.max(2, String(rows.total).length),
+              head: <span className="column-head gutter">#</span>,
+              foot: (
+                <Button
+                  className="add-row"
+                  icon={Plus}
+                  label={named.addRow.name}
+                  keys="Alt+N"
+                  disabled={named.addRow.disabled}
+                  onClick={named.addRow.run}
+                />
+              ),
+            }}
             columns={columns.map((each, index) => ({
               id: each.name,
-              width: widthOf(each),
+              width: widths[index] ?? 0,
               head: <Heading column={each} context={context} />,
-              foot: index ? footOf(each) : <span className="column-foot first clip">{t(`${number(rows.total ?? 0)} ${rows.total === 1 ? "row" : "rows"}`, `${number(rows.total ?? 0)} 行`)}</span>,
+              foot: index ? (
+                footOf(each)
+              ) : (
+                <span className="column-foot first clip">
+                  {t(
+                    `${number(rows.total ?? 0)} ${rows.total === 1 ? "row" : "rows"}`,
+                    `${number(rows.total ?? 0)} 行`,
+                  )}
+                </span>
+              ),
             }))}
             length={rows.total ?? 0}
             version={`${rows.version} ${language()} ${JSON.stringify(table.columns)}`}
@@ -119,7 +209,16 @@ export function Sheet({ table, whole, review, parts }: Props) {
               review.stop();
               setSelected(next);
             }}
-            onResize={(name, pixels) => name.startsWith("@") || attempt(() => call("post", "/api/tables/{table}/columns/width", { table: table.id, column: name, pixels: Math.round(pixels) }))}
+            onResize={(name, pixels) =>
+              name.startsWith("@") ||
+              attempt(() =>
+                call("post", "/api/tables/{table}/columns/width", {
+                  table: table.id,
+                  column: name,
+                  pixels: Math.round(pixels),
+                }),
+              )
+            }
             editable={writable ? typedForm(value?.data) : undefined}
             onEdit={actions.write}
             onPaste={actions.paste}
@@ -129,11 +228,22 @@ export function Sheet({ table, whole, review, parts }: Props) {
               Backspace: keys.Delete,
               "Mod+Y": keys["Mod+Shift+Z"],
               "Mod+X": keys.Delete && (() => named.copy.run().then(named.clear.run)),
-              "Alt+ArrowDown": column && (() => openMenu(document.activeElement as Element, columnMenu(context, column))),
+              "Alt+ArrowDown":
+                column &&
+                (() => openMenu(document.activeElement as Element, columnMenu(context, column))),
             }}
           />
           <NoRows rows={rows} table={table} />
-          {doubt ? <ReviewCard key={`${doubt.row}/${doubt.column}`} review={review} doubt={doubt} heading={columns.filter(({ name }) => name === doubt.column).map(headingOf)[0]} /> : <CellBar actions={actions} />}
+          {doubt ? (
+            <ReviewCard
+              key={`${doubt.row}/${doubt.column}`}
+              review={review}
+              doubt={doubt}
+              heading={columns.filter(({ name }) => name === doubt.column).map(headingOf)[0]}
+            />
+          ) : (
+            <CellBar actions={actions} />
+          )}
         </div>
         {besideOpen && hasFiles && (
           <Beside>
@@ -141,13 +251,32 @@ export function Sheet({ table, whole, review, parts }: Props) {
               <DocumentView
                 file={source.file_id}
                 marks={marks}
-                hints={others.flatMap(({ evidence }, index) => (evidence && evidence !== cited ? { evidence, tone: "other" as const, label: doubt && String(index + 1) } : []))}
+                hints={others.flatMap(({ evidence }, index) =>
+                  evidence && evidence !== cited
+                    ? { evidence, tone: "other" as const, label: doubt && String(index + 1) }
+                    : [],
+                )}
                 leastZoom={doubt && cited ? READABLE_ZOOM : undefined}
-                onPick={doubt?.column ? review.pick : writable && height === 1 ? actions.fill : undefined}
-                otherwise={!named.typeRow.disabled && <Button icon={named.typeRow.icon} onClick={named.typeRow.run}>{named.typeRow.name}</Button>}
+                onPick={
+                  doubt?.column ? review.pick : writable && height === 1 ? actions.fill : undefined
+                }
+                otherwise={
+                  !named.typeRow.disabled && (
+                    <Button icon={named.typeRow.icon} onClick={named.typeRow.run}>
+                      {named.typeRow.name}
+                    </Button>
+                  )
+                }
               />
             ) : (
-              <p className="empty muted">{row ? t("This row has no document.", "这一行没有对应的文档。") : t("Select a cell to see its place on the page.", "选中单元格，即可看到它在原文中的位置。")}</p>
+              <p className="empty muted">
+                {row
+                  ? t("This row has no document.", "这一行没有对应的文档。")
+                  : t(
+                      "Select a cell to see its place on the page.",
+                      "选中单元格，即可看到它在原文中的位置。",
+                    )}
+              </p>
             )}
           </Beside>
         )}
@@ -157,21 +286,37 @@ export function Sheet({ table, whole, review, parts }: Props) {
 }
 
 /** A derived value is shown by those it came from; one with no place, by its row's first page. */
-function placesOf(cited: Evidence | null | undefined, cells: Record<string, { evidence?: Evidence | null }> = {}, firstPage?: number): Evidence[] {
-  const places = [cited, ...(cited?.sources ?? []).map((name) => cells[name]?.evidence)].filter((evidence) => evidence?.page) as Evidence[];
+function placesOf(
+  cited: Evidence | null | undefined,
+  cells: Record<string, { evidence?: Evidence | null }> = {},
+  firstPage?: number,
+): Evidence[] {
+  const places = [cited, ...(cited?.sources ?? []).map((name) => cells[name]?.evidence)].filter(
+    (evidence) => evidence?.page,
+  ) as Evidence[];
   return places.length || !firstPage ? places : [{ text: "", method: "reader", page: firstPage }];
 }
 
 function Heading({ column, context }: { column: Column; context: Context }) {
   const Icon = iconOf(column);
   const sorted = context.view.sort?.find((sort) => sort.column === column.name);
-  const open = (event: Parameters<typeof openMenu>[0]) => openMenu(event, columnMenu(context, column));
+  const open = (event: Parameters<typeof openMenu>[0]) =>
+    openMenu(event, columnMenu(context, column));
   return (
-    <button className="column-head" tabIndex={-1} title={column.formula ?? column.ask ?? headingOf(column)} onClick={open} onContextMenu={open}>
+    <button
+      className="column-head"
+      tabIndex={-1}
+      title={column.formula ?? column.ask ?? headingOf(column)}
+      onClick={open}
+      onContextMenu={open}
+    >
       <Icon />
       <span className="grow clip">{headingOf(column)}</span>
-      {context.view.filters?.some((filter) => filter.column === column.name) && <ListFilter className="in-force" />}
-      {sorted && (sorted.descending ? <ArrowDown className="in-force" /> : <ArrowUp className="in-force" />)}
+      {context.view.filters?.some((filter) => filter.column === column.name) && (
+        <ListFilter className="in-force" />
+      )}
+      {sorted &&
+        (sorted.descending ? <ArrowDown className="in-force" /> : <ArrowUp className="in-force" />)}
     </button>
   );
 }
@@ -180,8 +325,23 @@ function NoRows({ rows, table }: { rows: Rows; table: Table }) {
   if (rows.total !== 0) return null;
   return (
     <div className="no-rows">
-      <Empty icon={SearchX} title={t("No rows here", "这里没有行")} text={table.rows ? t("None passes the search and the filters.", "没有符合搜索和筛选条件的行。") : t("Run a job into this table, add a row, or paste from a spreadsheet.", "可以运行任务写入此表、添加一行，或从电子表格粘贴。")}>
-        {table.rows > 0 && <Button onClick={() => useViews.setState({ [table.id]: NO_VIEW })}>{t("Show all rows", "显示全部行")}</Button>}
+      <Empty
+        icon={SearchX}
+        title={t("No rows here", "这里没有行")}
+        text={
+          table.rows
+            ? t("None passes the search and the filters.", "没有符合搜索和筛选条件的行。")
+            : t(
+                "Run a job into this table, add a row, or paste from a spreadsheet.",
+                "可以运行任务写入此表、添加一行，或从电子表格粘贴。",
+              )
+        }
+      >
+        {table.rows > 0 && (
+          <Button onClick={() => useViews.setState({ [table.id]: NO_VIEW })}>
+            {t("Show all rows", "显示全部行")}
+          </Button>
+        )}
       </Empty>
     </div>
   );

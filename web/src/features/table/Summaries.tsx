@@ -12,7 +12,13 @@ interface Props {
   parts: ReactNode;
 }
 
-function Figures({ headings, rows }: { headings: { name: string; numeric: boolean }[]; rows: Value[][] }) {
+function Figures({
+  headings,
+  rows,
+}: {
+  headings: { name: string; numeric: boolean }[];
+  rows: Value[][];
+}) {
   const look = (index: number) => (headings[index]?.numeric ? "number" : undefined);
   return (
     <table className="figures">
@@ -43,14 +49,25 @@ function Figures({ headings, rows }: { headings: { name: string; numeric: boolea
 export function Totals({ table, parts }: Props) {
   const [by, setBy] = useState("");
   const view = useViews((views) => views[table.id] ?? NO_VIEW);
-  const totals = useAsk("/api/tables/{table}/totals", { table: table.id, body: { by: by ? [by] : [], view } }, { topics: topicsOf(table) });
+  const totals = useAsk(
+    "/api/tables/{table}/totals",
+    { table: table.id, body: { by: by ? [by] : [], view } },
+    { topics: topicsOf(table) },
+  );
   const groupings = table.columns.flatMap((column): [string, string][] => {
     const name = headingOf(column);
-    if (column.kind === "date") return [[`${column.name}:month`, t(`${name}, by month`, `${name}（按月）`)], [`${column.name}:year`, t(`${name}, by year`, `${name}（按年）`)]];
+    if (column.kind === "date")
+      return [
+        [`${column.name}:month`, t(`${name}, by month`, `${name}（按月）`)],
+        [`${column.name}:year`, t(`${name}, by year`, `${name}（按年）`)],
+      ];
     return [[column.name, name]];
   });
   const heading = (key: string) => groupings.find(([name]) => name === key)?.[1] ?? key;
-  const [keys, sums] = [Object.keys(totals.data?.groups[0]?.key ?? {}), Object.keys(totals.data?.groups[0]?.sums ?? {})];
+  const [keys, sums] = [
+    Object.keys(totals.data?.groups[0]?.key ?? {}),
+    Object.keys(totals.data?.groups[0]?.sums ?? {}),
+  ];
   return (
     <>
       <div className="toolbar">
@@ -64,8 +81,19 @@ export function Totals({ table, parts }: Props) {
         <div className="scroll padded" tabIndex={0} role="region" aria-label={t("Totals", "汇总")}>
           <div className="stack">
             <Figures
-              headings={[...keys.map((key) => ({ name: heading(key), numeric: false })), ...[t("Rows", "行数"), ...sums.map(heading)].map((name) => ({ name, numeric: true }))]}
-              rows={totals.data.groups.map((group) => [...Object.values(group.key), group.rows, ...Object.values(group.sums)].map((data) => ({ data })) as Value[])}
+              headings={[
+                ...keys.map((key) => ({ name: heading(key), numeric: false })),
+                ...[t("Rows", "行数"), ...sums.map(heading)].map((name) => ({
+                  name,
+                  numeric: true,
+                })),
+              ]}
+              rows={totals.data.groups.map(
+                (group) =>
+                  [...Object.values(group.key), group.rows, ...Object.values(group.sums)].map(
+                    (data) => ({ data }),
+                  ) as Value[],
+              )}
             />
             {totals.data.notes.map((note, index) => (
               <Notice key={index}>{say(note)}</Notice>
@@ -80,14 +108,29 @@ export function Totals({ table, parts }: Props) {
 }
 
 export function Balances({ table, parts }: Props) {
-  const balances = useGet("/api/tables/{table}/balances", { table: table.id }, { topics: topicsOf(table) });
+  const balances = useGet(
+    "/api/tables/{table}/balances",
+    { table: table.id },
+    { topics: topicsOf(table) },
+  );
   const { columns = [], rows = [] } = balances.data ?? {};
   return (
     <>
       <div className="toolbar">{parts}</div>
       {balances.data ? (
-        <div className="scroll padded" tabIndex={0} role="region" aria-label={t("Balances", "结存")}>
-          <Figures headings={columns.map(({ name, titles, kind }) => ({ name: titled(titles, name), numeric: kind === "number" }))} rows={rows.map((row) => columns.map(({ name }) => row[name] ?? { data: null }))} />
+        <div
+          className="scroll padded"
+          tabIndex={0}
+          role="region"
+          aria-label={t("Balances", "结存")}
+        >
+          <Figures
+            headings={columns.map(({ name, titles, kind }) => ({
+              name: titled(titles, name),
+              numeric: kind === "number",
+            }))}
+            rows={rows.map((row) => columns.map(({ name }) => row[name] ?? { data: null }))}
+          />
         </div>
       ) : (
         <Pending query={balances} />

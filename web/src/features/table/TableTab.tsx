@@ -10,7 +10,12 @@ import type { Table } from "./tables";
 
 type Part = "rows" | "items" | "totals" | "balances";
 
-const useTable = (id: number | null) => useGet("/api/tables/{table}", { table: id ?? 0 }, { topics: ["tables", "table:", "files"], enabled: id !== null });
+const useTable = (id: number | null) =>
+  useGet(
+    "/api/tables/{table}",
+    { table: id ?? 0 },
+    { topics: ["tables", "table:", "files"], enabled: id !== null },
+  );
 
 export function TableTab({ tab }: { tab: Tab }) {
   const table = useTable(Number(tab.id));
@@ -26,10 +31,23 @@ function Parts({ whole }: { whole: Table }) {
   const review = useReview(whole, (table) => setPart(table === whole.id ? "rows" : "items"));
   const choices: [Part, string][] = [["rows", t("Rows", "数据")]];
   if (whole.items) choices.push(["items", t("Line items", "明细")]);
-  choices.push(whole.has_balances ? ["balances", t("Balances", "结存")] : ["totals", t("Totals", "汇总")]);
-  const parts = <Segments label={t("Part of the table", "表格的组成部分")} value={part} choices={choices} onChange={(next) => (review.stop(), setPart(next))} />;
+  choices.push(
+    whole.has_balances ? ["balances", t("Balances", "结存")] : ["totals", t("Totals", "汇总")],
+  );
+  const parts = (
+    <Segments
+      label={t("Part of the table", "表格的组成部分")}
+      value={part}
+      choices={choices}
+      onChange={(next) => (review.stop(), setPart(next))}
+    />
+  );
   if (part === "totals") return <Totals table={whole} parts={parts} />;
   if (part === "balances") return <Balances table={whole} parts={parts} />;
   const table = part === "items" ? items.data : whole;
-  return table ? <Sheet key={table.id} {...{ table, whole, review, parts }} /> : <Pending query={items} />;
+  return table ? (
+    <Sheet key={table.id} {...{ table, whole, review, parts }} />
+  ) : (
+    <Pending query={items} />
+  );
 }

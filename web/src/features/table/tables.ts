@@ -15,12 +15,19 @@ export type { View };
 
 /** The tables that stand by themselves: line items are shown inside theirs. */
 export function useTables(binned = false) {
-  const { data, error } = useGet("/api/tables", { binned }, { topics: ["tables", "table:", "files"] });
+  const { data, error } = useGet(
+    "/api/tables",
+    { binned },
+    { topics: ["tables", "table:", "files"] },
+  );
   return { data: data?.filter(({ parent }) => parent === null), error };
 }
 
 /** A change to either a table or its line items can show in the other. */
-export const topicsOf = (table: Table) => ["tables", ...[table.id, table.parent, table.items].map((id) => `table:${id}`)];
+export const topicsOf = (table: Table) => [
+  "tables",
+  ...[table.id, table.parent, table.items].map((id) => `table:${id}`),
+];
 
 /** Wait for a change to be made, and then to be shown. */
 export async function changed<T>(table: Table, change: Promise<T>) {
@@ -34,7 +41,8 @@ export const NO_VIEW: View = {};
 /** Each table's sorting and filters, for as long as the window is open. */
 export const useViews = create<Record<number, View>>(() => ({}));
 
-export const changeView = (table: number, change: View) => useViews.setState((views) => ({ [table]: { ...views[table], ...change } }));
+export const changeView = (table: number, change: View) =>
+  useViews.setState((views) => ({ [table]: { ...views[table], ...change } }));
 
 export const openTable = ({ id, name }: Table) => openTab("table", id, name);
 
@@ -50,7 +58,11 @@ export async function importTable() {
 
 export function newTable() {
   async function make(name: string) {
-    const columns = { [t("Name", "名称")]: "text", [t("Date", "日期")]: "date", [t("Amount", "金额")]: "number" } as const;
+    const columns = {
+      [t("Name", "名称")]: "text",
+      [t("Date", "日期")]: "date",
+      [t("Amount", "金额")]: "number",
+    } as const;
     const table = await call("post", "/api/tables", { body: { name, columns } });
     await call("post", "/api/tables/{table}/rows", { table: table.id });
     openTable(table);

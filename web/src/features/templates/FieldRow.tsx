@@ -30,33 +30,59 @@ const types = () =>
   ] as const;
 
 export function FieldRow({ field, value, open, onToggle, onChange, onMove, onRemove }: Props) {
-  const set = (name: keyof TemplateField, next: unknown) => onChange(withEntry(field, name, next || undefined));
+  const set = (name: keyof TemplateField, next: unknown) =>
+    onChange(withEntry(field, name, next || undefined));
   const words = (name: "options" | "labels" | "avoid", label: string, hint?: string) => (
     <Group label={label} hint={hint}>
-      <TagsInput label={label} value={field[name] ?? []} onChange={(next) => set(name, next.length && next)} />
+      <TagsInput
+        label={label}
+        value={field[name] ?? []}
+        onChange={(next) => set(name, next.length && next)}
+      />
     </Group>
   );
   return (
     <li className={classes("template-field", open && "open")}>
       <button className="template-field-head" aria-expanded={open} onClick={onToggle}>
         <ChevronRight className={classes("chevron", open && "open")} />
-        <strong className="clip">{titled(field.title, field.name) || t("Unnamed", "未命名")}</strong>
-        <span className="badge">{types().find(([type]) => type === (field.type ?? "string"))?.[1] ?? field.type}</span>
-        <span className={classes("grow clip template-value", value?.flag && "doubted")}>{shown(value?.data, value?.kind) || "—"}</span>
+        <strong className="clip">
+          {titled(field.title, field.name) || t("Unnamed", "未命名")}
+        </strong>
+        <span className="badge">
+          {types().find(([type]) => type === (field.type ?? "string"))?.[1] ?? field.type}
+        </span>
+        <span className={classes("grow clip template-value", value?.flag && "doubted")}>
+          {shown(value?.data, value?.kind) || "—"}
+        </span>
       </button>
       {open && (
         <div className="stack template-field-body">
           <Flag value={value} />
           <div className="two-up">
             <Field label={t("Field name", "字段名")}>
-              <input autoFocus={!field.name} value={field.name} onChange={(event) => onChange({ ...field, name: event.target.value })} />
+              <input
+                autoFocus={!field.name}
+                value={field.name}
+                onChange={(event) => onChange({ ...field, name: event.target.value })}
+              />
             </Field>
             <Field label={t("Type", "类型")}>
-              <Select value={field.type ?? "string"} choices={types()} onChange={(type) => set("type", type)} />
+              <Select
+                value={field.type ?? "string"}
+                choices={types()}
+                onChange={(type) => set("type", type)}
+              />
             </Field>
           </div>
           <Field label={t("What it means", "含义")}>
-            <input value={field.desc ?? ""} placeholder={t("Such as: the amount paid, without fees", "例如：转账金额，不含手续费")} onChange={(event) => set("desc", event.target.value)} />
+            <input
+              value={field.desc ?? ""}
+              placeholder={t(
+                "Such as: the amount paid, without fees",
+                "例如：转账金额，不含手续费",
+              )}
+              onChange={(event) => set("desc", event.target.value)}
+            />
           </Field>
           {field.type === "enum" && words("options", t("Choices", "可选值"))}
           <div className="two-up">
@@ -64,7 +90,11 @@ export function FieldRow({ field, value, open, onToggle, onChange, onMove, onRem
             {words("avoid", t("Labels to avoid", "要避开的标签"))}
           </div>
           <div className="row tight">
-            <Check label={t("Flag it when it is missing", "缺失时标记待核对")} checked={!!field.required} onChange={(on) => set("required", on)} />
+            <Check
+              label={t("Flag it when it is missing", "缺失时标记待核对")}
+              checked={!!field.required}
+              onChange={(on) => set("required", on)}
+            />
             <span className="grow" />
             <Button icon={ArrowUp} label={t("Move up", "上移")} onClick={() => onMove(-1)} />
             <Button icon={ArrowDown} label={t("Move down", "下移")} onClick={() => onMove(1)} />

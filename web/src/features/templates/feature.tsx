@@ -17,7 +17,11 @@ import { askForTemplate, draftKey, newTemplate, useTemplates } from "./templates
 
 async function importTemplate() {
   const picked = await pickJson();
-  if (picked) askForTemplate(await call("post", "/api/template-check", { body: picked.data }), String(picked.data.template_name ?? picked.stem));
+  if (picked)
+    askForTemplate(
+      await call("post", "/api/template-check", { body: picked.data }),
+      String(picked.data.template_name ?? picked.stem),
+    );
 }
 
 const makeActions = (): Action[] => [
@@ -26,27 +30,56 @@ const makeActions = (): Action[] => [
 ];
 
 function remove(name: string) {
-  const text = t("Its tables stay. A built-in template returns to how it came.", "相关表格会保留。内置模板将恢复原样。");
-  confirm(t(`Delete the template ${name}?`, `删除模板“${name}”？`), text, t("Delete", "删除"), async () => {
-    await call("delete", "/api/templates/{name}", { name });
-    setDraft(draftKey(name), undefined);
-    closeTab(`template:${name}`);
-  });
+  const text = t(
+    "Its tables stay. A built-in template returns to how it came.",
+    "相关表格会保留。内置模板将恢复原样。",
+  );
+  confirm(
+    t(`Delete the template ${name}?`, `删除模板“${name}”？`),
+    text,
+    t("Delete", "删除"),
+    async () => {
+      await call("delete", "/api/templates/{name}", { name });
+      setDraft(draftKey(name), undefined);
+      closeTab(`template:${name}`);
+    },
+  );
 }
 
 const menuOf = (name: string, saved: boolean): MenuItem[] => [
-  { name: t("Duplicate…", "复制…"), icon: CopyPlus, run: async () => askForTemplate(await call("get", "/api/templates/{name}", { name })) },
-  { name: t("Export as JSON", "导出为 JSON"), icon: Download, run: async () => downloadJson(await call("get", "/api/templates/{name}", { name }), name) },
+  {
+    name: t("Duplicate…", "复制…"),
+    icon: CopyPlus,
+    run: async () => askForTemplate(await call("get", "/api/templates/{name}", { name })),
+  },
+  {
+    name: t("Export as JSON", "导出为 JSON"),
+    icon: Download,
+    run: async () => downloadJson(await call("get", "/api/templates/{name}", { name }), name),
+  },
   saved && { name: t("Delete…", "删除…"), icon: Trash2, danger: true, run: () => remove(name) },
 ];
 
 function Templates() {
   const active = useActiveTab();
-  const actions = <Button icon={Plus} label={t("Add a template", "添加模板")} onClick={(event) => openMenu(event, makeActions())} />;
+  const actions = (
+    <Button
+      icon={Plus}
+      label={t("Add a template", "添加模板")}
+      onClick={(event) => openMenu(event, makeActions())}
+    />
+  );
   return (
     <Section name={t("Templates", "模板")} actions={actions} folded>
       {useTemplates().data?.map(({ name, title, saved }) => (
-        <Entry key={name} icon={LayoutTemplate} name={titled(title, name)} current={active.kind === "template" && active.id === name} onOpen={() => openTab("template", name, titled(title, name))} menu={menuOf(name, saved)} />
+        <Entry
+          key={name}
+          icon={LayoutTemplate}
+          name={titled(title, name)}
+          current={active.kind === "template" && active.id === name}
+          onOpen={() => openTab("template", name, titled(title, name))}
+          menu={menuOf(name, saved)}
+        />
       ))}
     </Section>
   );
@@ -60,5 +93,10 @@ export default {
   find: async (text) =>
     (await call("get", "/api/templates", {}))
       .filter(({ name, title }) => matches(`${name} ${titled(title, "")}`, text))
-      .map(({ name, title }) => ({ group: t("Templates", "模板"), name: titled(title, name), icon: LayoutTemplate, run: () => openTab("template", name, titled(title, name)) })),
+      .map(({ name, title }) => ({
+        group: t("Templates", "模板"),
+        name: titled(title, name),
+        icon: LayoutTemplate,
+        run: () => openTab("template", name, titled(title, name)),
+      })),
 } satisfies Feature;

@@ -17,12 +17,33 @@ export const draftKey = (name: string) => `template:${name}`;
 export function askForTemplate(template: object, value = "") {
   async function open(name: string) {
     const taken = (await call("get", "/api/templates", {})).some((each) => each.name === name);
-    if (taken) throw new Error(t(`There is already a template named ${name}. Choose another name.`, `已有名为 ${name} 的模板，请换一个名称。`));
-    setDraft(draftKey(name), { fields: [], ...template, name: undefined, title: undefined, template_name: name });
+    if (taken)
+      throw new Error(
+        t(
+          `There is already a template named ${name}. Choose another name.`,
+          `已有名为 ${name} 的模板，请换一个名称。`,
+        ),
+      );
+    setDraft(draftKey(name), {
+      fields: [],
+      ...template,
+      name: undefined,
+      title: undefined,
+      template_name: name,
+    });
     openTab("template", name, name);
   }
-  const text = t("A template lists the fields to read from one kind of document.", "模板列出要从某一类文档中读取的字段。");
-  ask({ title: t("New template", "新建模板"), text, value, action: t("Create", "创建"), run: open });
+  const text = t(
+    "A template lists the fields to read from one kind of document.",
+    "模板列出要从某一类文档中读取的字段。",
+  );
+  ask({
+    title: t("New template", "新建模板"),
+    text,
+    value,
+    action: t("Create", "创建"),
+    run: open,
+  });
 }
 
 export const newTemplate = () => askForTemplate({});

@@ -9,7 +9,13 @@ import { Button } from "../../ui/controls";
 import { SidePanel } from "./SidePanel";
 
 /** A step that waits at a breakpoint. Its input can be changed before it goes on. */
-export function Held({ run, hold: { node, item, input } }: { run: string; hold: Reply<"/api/runs/{run}/held">[number] }) {
+export function Held({
+  run,
+  hold: { node, item, input },
+}: {
+  run: string;
+  hold: Reply<"/api/runs/{run}/held">[number];
+}) {
   const [edited, setEdited] = useState<Json>({});
   const fields = Object.entries(input.fields ?? {});
   async function proceed(step: boolean) {
@@ -27,7 +33,10 @@ export function Held({ run, hold: { node, item, input } }: { run: string; hold: 
         </Button>
       </div>
       <p className="hint">
-        <strong>{input.source?.file ?? `#${item}`}</strong> · {fields.length ? t("You can change its input before it goes on.", "继续之前可以修改它的输入。") : t("It has no fields yet.", "它还没有字段。")}
+        <strong>{input.source?.file ?? `#${item}`}</strong> ·{" "}
+        {fields.length
+          ? t("You can change its input before it goes on.", "继续之前可以修改它的输入。")
+          : t("It has no fields yet.", "它还没有字段。")}
       </p>
       <div className="stack tight">
         {fields.map(([name, { data, kind = "any" }]) => {
@@ -36,7 +45,14 @@ export function Held({ run, hold: { node, item, input } }: { run: string; hold: 
           return (
             <label key={name} className="onward">
               <span className="clip muted">{name}</span>
-              {kind === "any" || kind === "list" ? <AnyInput value={value} onChange={set} /> : <input value={asText(value)} onChange={(event) => set(event.target.value || null)} />}
+              {kind === "any" || kind === "list" ? (
+                <AnyInput value={value} onChange={set} />
+              ) : (
+                <input
+                  value={asText(value)}
+                  onChange={(event) => set(event.target.value || null)}
+                />
+              )}
             </label>
           );
         })}

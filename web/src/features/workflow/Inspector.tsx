@@ -10,7 +10,17 @@ import { useAgentForm } from "../agents/roles";
 import type { Summary } from "../runs/runs";
 import { useWorkflows } from "./editing";
 import { outcomesOf, titleOf, type Facts } from "./describe";
-import { ERROR, nodesIn, renamed, replaced, routesOf, setLink, type Flow, type Positions, type Spec } from "./graph";
+import {
+  ERROR,
+  nodesIn,
+  renamed,
+  replaced,
+  routesOf,
+  setLink,
+  type Flow,
+  type Positions,
+  type Spec,
+} from "./graph";
 import { lookOf } from "./looks";
 import { outcomeName } from "./NodeCard";
 import { ProblemList } from "./Problems";
@@ -45,8 +55,20 @@ export function Inspector(props: Props) {
       }
       actions={
         <>
-          <Segments label={t("Show", "显示")} value={page} onChange={setPage} choices={[["settings", t("Set up", "配置")], ["steps", t("Steps", "步骤")]]} />
-          <Button icon={Ellipsis} label={t("Actions for this node", "节点操作")} onClick={(event) => openMenu(event, actions)} />
+          <Segments
+            label={t("Show", "显示")}
+            value={page}
+            onChange={setPage}
+            choices={[
+              ["settings", t("Set up", "配置")],
+              ["steps", t("Steps", "步骤")],
+            ]}
+          />
+          <Button
+            icon={Ellipsis}
+            label={t("Actions for this node", "节点操作")}
+            onClick={(event) => openMenu(event, actions)}
+          />
         </>
       }
       onClose={() => onSelect(undefined)}
@@ -56,7 +78,9 @@ export function Inspector(props: Props) {
       ) : (
         <>
           <Config {...props} />
-          <ProblemList problems={facts.preflight?.problems.filter(({ node }) => node === path) ?? []} />
+          <ProblemList
+            problems={facts.preflight?.problems.filter(({ node }) => node === path) ?? []}
+          />
           <Onward {...props} />
           <Identity {...props} />
         </>
@@ -67,22 +91,46 @@ export function Inspector(props: Props) {
 
 function Config({ spec, nodes, facts, onChange, onEnter }: Props) {
   const schema = (facts.types.find(({ type }) => type === spec.type)?.schema ?? {}) as Schema;
-  const agent = useAgentForm(spec.type === "agent" ? String(spec.config?.agent ?? "parser") : undefined);
+  const agent = useAgentForm(
+    spec.type === "agent" ? String(spec.config?.agent ?? "parser") : undefined,
+  );
   const upstream = facts.preflight?.outline[facts.prefix + spec.id]?.upstream ?? [];
   const workflows = useWorkflows().data ?? [];
   const choices = {
     ...agent.choices,
-    ...(upstream.length > 0 && { field: upstream.map(({ name, titles }) => [name, titled(titles, name)] as const) }),
+    ...(upstream.length > 0 && {
+      field: upstream.map(({ name, titles }) => [name, titled(titles, name)] as const),
+    }),
     workflow: workflows.map(({ name, title }) => [name, titled(title, name)] as const),
   };
   const isLoop = spec.type === "loop";
-  const shown = agent.schema ? { ...agent.schema, properties: { ...agent.schema.properties, agent: schema.properties?.agent ?? {} }, required: ["agent"] } : isLoop ? { ...schema, properties: withEntry(schema.properties ?? {}, "body", undefined) } : schema;
+  const shown = agent.schema
+    ? {
+        ...agent.schema,
+        properties: { ...agent.schema.properties, agent: schema.properties?.agent ?? {} },
+        required: ["agent"],
+      }
+    : isLoop
+      ? { ...schema, properties: withEntry(schema.properties ?? {}, "body", undefined) }
+      : schema;
   return (
     <>
-      <SchemaForm schema={shown} choices={choices} value={spec.config ?? {}} onChange={(config) => onChange(replaced(nodes, spec.id, (old) => ({ ...old, config })), {}, `config ${spec.id}`)} />
+      <SchemaForm
+        schema={shown}
+        choices={choices}
+        value={spec.config ?? {}}
+        onChange={(config) =>
+          onChange(
+            replaced(nodes, spec.id, (old) => ({ ...old, config })),
+            {},
+            `config ${spec.id}`,
+          )
+        }
+      />
       {isLoop && (
         <Button icon={Repeat} onClick={onEnter}>
-          {t("Open its body", "打开循环体")} · {count(nodesIn(nodes, [spec.id]).length, "node", "个节点")}
+          {t("Open its body", "打开循环体")} ·{" "}
+          {count(nodesIn(nodes, [spec.id]).length, "node", "个节点")}
         </Button>
       )}
       {upstream.length > 0 && (
@@ -111,13 +159,19 @@ function Onward({ spec, nodes, facts, onChange }: Props) {
       {[...new Set([...outcomes, ERROR])].flatMap((outcome) => {
         const targets = routesOf(spec)[outcome] ?? [];
         function relink(old: string | undefined, target: string | undefined) {
-          const cut = old ? setLink(nodes, { source: spec.id, outcome, target: old }, false) : nodes;
+          const cut = old
+            ? setLink(nodes, { source: spec.id, outcome, target: old }, false)
+            : nodes;
           onChange(target ? setLink(cut, { source: spec.id, outcome, target }, true) : cut);
         }
         return (targets.length ? targets : [undefined]).map((target) => (
           <label key={`${outcome} ${target}`} className="onward">
             <span className="clip muted">{outcomeName(outcome)}</span>
-            <Select value={target} choices={[[undefined, "—"], ...others]} onChange={(next) => relink(target, next)} />
+            <Select
+              value={target}
+              choices={[[undefined, "—"], ...others]}
+              onChange={(next) => relink(target, next)}
+            />
           </label>
         ));
       })}
@@ -132,7 +186,12 @@ function Identity({ spec, nodes, places, onChange, onSelect }: Props) {
       timeout: { type: "number", title: t("Time limit, in seconds", "时间上限（秒）") },
     },
   };
-  const update = (next: Spec) => onChange(replaced(nodes, spec.id, () => next), {}, `identity ${spec.id}`);
+  const update = (next: Spec) =>
+    onChange(
+      replaced(nodes, spec.id, () => next),
+      {},
+      `identity ${spec.id}`,
+    );
   function rename(input: HTMLInputElement) {
     const id = input.value.trim();
     if (!id || nodes.some((each) => each.id === id)) return void (input.value = spec.id);
@@ -144,7 +203,10 @@ function Identity({ spec, nodes, places, onChange, onSelect }: Props) {
       <summary>{t("Name, retries and time limit", "名称、重试与时限")}</summary>
       <div className="stack">
         <Field label={t("Title", "标题")}>
-          <input value={titled(spec.title, "")} onChange={(event) => update(withEntry(spec, "title", event.target.value || undefined))} />
+          <input
+            value={titled(spec.title, "")}
+            onChange={(event) => update(withEntry(spec, "title", event.target.value || undefined))}
+          />
         </Field>
         <Field label={t("Id", "标识")}>
           <input className="mono" defaultValue={spec.id} onBlur={(event) => rename(event.target)} />

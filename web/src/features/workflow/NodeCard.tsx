@@ -26,18 +26,39 @@ export type Card = {
 export type CardNode = Node<Card, "card">;
 
 export const outcomeName = (outcome: string) =>
-  ({ true: t("true", "是"), false: t("false", "否"), unknown: t("unknown", "未知"), [ERROR]: t("on error", "出错时"), [ONWARD]: t("next", "下一步") })[outcome] ?? outcome;
+  ({
+    true: t("true", "是"),
+    false: t("false", "否"),
+    unknown: t("unknown", "未知"),
+    [ERROR]: t("on error", "出错时"),
+    [ONWARD]: t("next", "下一步"),
+  })[outcome] ?? outcome;
 
-export const differenceName = (difference: Difference) => ({ added: t("Added", "新增"), removed: t("Removed", "删除"), changed: t("Changed", "修改") })[difference];
+export const differenceName = (difference: Difference) =>
+  ({ added: t("Added", "新增"), removed: t("Removed", "删除"), changed: t("Changed", "修改") })[
+    difference
+  ];
 
 function NodeCardView({ data }: NodeProps<CardNode>) {
   const { icon: Icon, tone } = lookOf(...data.looks);
   const { counts, problem, outcomes, difference } = data;
   const listed = outcomes.length > 1;
   return (
-    <div className={classes("node", difference && `differs ${difference}`, problem?.severity === "error" && "faulty", data.held && "held", !!counts?.running && "busy")}>
+    <div
+      className={classes(
+        "node",
+        difference && `differs ${difference}`,
+        problem?.severity === "error" && "faulty",
+        data.held && "held",
+        !!counts?.running && "busy",
+      )}
+    >
       <div className="node-head">
-        <Handle type="target" position={Position.Left} className={classes(data.entry && "entry-handle")} />
+        <Handle
+          type="target"
+          position={Position.Left}
+          className={classes(data.entry && "entry-handle")}
+        />
         <span className={`tile ${tone}`}>
           <Icon />
         </span>
@@ -47,7 +68,9 @@ function NodeCardView({ data }: NodeProps<CardNode>) {
           </strong>
           <span className="hint clip">{data.subtitle}</span>
         </span>
-        {!listed && outcomes[0] && <Handle type="source" id={outcomes[0]} position={Position.Right} />}
+        {!listed && outcomes[0] && (
+          <Handle type="source" id={outcomes[0]} position={Position.Right} />
+        )}
       </div>
       {listed &&
         outcomes.map((outcome) => (
@@ -56,11 +79,18 @@ function NodeCardView({ data }: NodeProps<CardNode>) {
             <Handle type="source" id={outcome} position={Position.Right} />
           </div>
         ))}
-      {data.breakpoint && <span className="node-breakpoint" role="img" aria-label={t("Breakpoint", "断点")} />}
+      {data.breakpoint && (
+        <span className="node-breakpoint" role="img" aria-label={t("Breakpoint", "断点")} />
+      )}
       <div className="node-badges">
         {difference && <span className={`badge ${difference}`}>{differenceName(difference)}</span>}
         {problem && (
-          <span className={`badge ${problem.severity}`} title={problem.text} role="img" aria-label={problem.text}>
+          <span
+            className={`badge ${problem.severity}`}
+            title={problem.text}
+            role="img"
+            aria-label={problem.text}
+          >
             <CircleAlert />
           </span>
         )}

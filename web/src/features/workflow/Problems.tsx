@@ -24,7 +24,11 @@ export function ProblemList({ problems, onChoose }: Props) {
 export function Problems({ onClose, ...list }: Props & { onClose: () => void }) {
   return (
     <SidePanel title={t("Preflight", "运行前检查")} onClose={onClose}>
-      {!list.problems.length && <Notice tone="success">{t("Nothing stands in the way of a run.", "没有发现问题，可以运行。")}</Notice>}
+      {!list.problems.length && (
+        <Notice tone="success">
+          {t("Nothing stands in the way of a run.", "没有发现问题，可以运行。")}
+        </Notice>
+      )}
       <ProblemList {...list} />
     </SidePanel>
   );

@@ -26,25 +26,38 @@ export interface Facts {
 
 export function titleOf(spec: Spec, types: NodeType[]) {
   const label = say(types.find(({ type }) => type === spec.type)?.label) || spec.type;
-  return titled(spec.title, spec.type === "agent" && spec.config?.agent ? roleName(String(spec.config.agent)) : label);
+  return titled(
+    spec.title,
+    spec.type === "agent" && spec.config?.agent ? roleName(String(spec.config.agent)) : label,
+  );
 }
 
 export function outcomesOf(spec: Spec, { preflight, prefix }: Facts) {
   const wired = Object.keys(routesOf(spec));
-  const known = preflight?.outline[prefix + spec.id]?.outcomes ?? (wired.some((each) => each !== ERROR) ? [] : [ONWARD]);
+  const known =
+    preflight?.outline[prefix + spec.id]?.outcomes ??
+    (wired.some((each) => each !== ERROR) ? [] : [ONWARD]);
   return [...new Set([...(spec.type === "terminal" ? [] : known), ...wired])];
 }
 
 /** Where each node stands: as a person left it, or else as arranged. */
-export function placesOf(nodes: Spec[], { positions, prefix }: Pick<Facts, "positions" | "prefix">): Positions {
+export function placesOf(
+  nodes: Spec[],
+  { positions, prefix }: Pick<Facts, "positions" | "prefix">,
+): Positions {
   const arranged = nodes.every(({ id }) => positions[prefix + id]) ? {} : arrange(nodes);
-  return Object.fromEntries(nodes.map(({ id }) => [id, positions[prefix + id] ?? arranged[id] ?? [0, 0]]));
+  return Object.fromEntries(
+    nodes.map(({ id }) => [id, positions[prefix + id] ?? arranged[id] ?? [0, 0]]),
+  );
 }
 
 export function describe(nodes: Spec[], places: Positions, facts: Facts): Placed[] {
   return nodes.map((spec, index) => {
     const path = facts.prefix + spec.id;
-    const problems = facts.preflight?.problems.filter(({ node }) => node === path || node?.startsWith(`${path}/`)) ?? [];
+    const problems =
+      facts.preflight?.problems.filter(
+        ({ node }) => node === path || node?.startsWith(`${path}/`),
+      ) ?? [];
     const [x, y] = places[spec.id] ?? [0, 0];
     return {
       id: spec.id,
@@ -56,7 +69,12 @@ export function describe(nodes: Spec[], places: Positions, facts: Facts): Placed
         entry: index === 0,
         outcomes: outcomesOf(spec, facts),
         problem: problems.length
-          ? { severity: problems.some(({ severity }) => severity !== "warning") ? "error" : "warning", text: problems.map(({ message }) => say(message)).join("\n") }
+          ? {
+              severity: problems.some(({ severity }) => severity !== "warning")
+                ? "error"
+                : "warning",
+              text: problems.map(({ message }) => say(message)).join("\n"),
+            }
           : undefined,
         counts: facts.counts?.[path],
         breakpoint: !!facts.breakpoints?.includes(path),
@@ -67,23 +85,43 @@ export function describe(nodes: Spec[], places: Positions, facts: Facts): Placed
 }
 
 /** Two versions as one drawing, coloured by what the server's diff says of each node. */
-export function describeDifference(before: Spec[], after: Spec[], changes: Change[], types: NodeType[]) {
+export function describeDifference(
+  before: Spec[],
+  after: Spec[],
+  changes: Change[],
+  types: NodeType[],
+) {
   const gone = before.filter(({ id }) => !after.some((spec) => spec.id === id));
-  const [old, now] = [before, after].map((nodes) => new Map(linksOf(nodes).map((link) => [linkId(link), link])));
+  const [old, now] = [before, after].map(
+    (nodes) => new Map(linksOf(nodes).map((link) => [linkId(link), link])),
+  );
   const links = [...new Map([...(old ?? []), ...(now ?? [])])].map(([id, link]) => ({
     ...link,
-    difference: !now?.has(id) ? ("removed" as const) : !old?.has(id) ? ("added" as const) : undefined,
+    difference: !now?.has(id)
+      ? ("removed" as const)
+      : !old?.has(id)
+        ? ("added" as const)
+        : undefined,
   }));
   const nodes = [...after, ...gone].map((spec) => {
     const routes: Record<string, string[]> = {};
-    for (const { source, outcome, target } of links) if (source === spec.id) (routes[outcome] ??= []).push(target);
+    for (const { source, outcome, target } of links)
+      if (source === spec.id) (routes[outcome] ??= []).push(target);
     return { ...spec, next: routes };
   });
   function differenceOf(id: string): Difference | undefined {
     if (gone.some((spec) => spec.id === id)) return "removed";
     if (!before.some((spec) => spec.id === id)) return "added";
-    return changes.some(({ node, subject }) => subject !== "edge" && node?.split("/")[0] === id) ? "changed" : undefined;
+    return changes.some(({ node, subject }) => subject !== "edge" && node?.split("/")[0] === id)
+      ? "changed"
+      : undefined;
   }
   const placed = describe(nodes, arrange(nodes), { types, prefix: "", positions: {} });
-  return { links, placed: placed.map((node) => ({ ...node, data: { ...node.data, difference: differenceOf(node.id) } })) };
+  return {
+    links,
+    placed: placed.map((node) => ({
+      ...node,
+      data: { ...node.data, difference: differenceOf(node.id) },
+    })),
+  };
 }

@@ -35,7 +35,9 @@ export const useBreakpoints = create<Record<string, string[]>>(() => ({}));
 /** JSON with sorted keys and no positions: moving a node is not a change to save. */
 const meaning = (flow?: Flow) =>
   JSON.stringify({ ...flow, positions: undefined }, (_, value) =>
-    value && typeof value === "object" && !Array.isArray(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
+    value && typeof value === "object" && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value,
   );
 
 export function useEditing(name: string) {
@@ -57,7 +59,11 @@ export function useEditing(name: string) {
   function change(next: Flow, topic?: string) {
     if (!flow) return;
     const goesOn = topic !== undefined && topic === history.topic;
-    remember({ past: goesOn ? history.past : [...history.past, flow].slice(-MOST_UNDO), future: [], topic });
+    remember({
+      past: goesOn ? history.past : [...history.past, flow].slice(-MOST_UNDO),
+      future: [],
+      topic,
+    });
     show(next);
   }
   function travel(from: "past" | "future", to: "past" | "future") {
@@ -84,7 +90,8 @@ export function useEditing(name: string) {
 
 export type Editing = ReturnType<typeof useEditing> & { flow: Flow };
 
-export const withPositions = (flow: Flow, positions: Positions) => withEntry(flow, "positions", { ...flow.positions, ...positions });
+export const withPositions = (flow: Flow, positions: Positions) =>
+  withEntry(flow, "positions", { ...flow.positions, ...positions });
 
 /** A workflow's title in the window's language, by its name. */
 export function useJobTitle() {

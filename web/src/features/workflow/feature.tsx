@@ -41,21 +41,53 @@ function Opened({ name }: { name: string }) {
 }
 
 function remove(name: string) {
-  const text = t("Its versions go too. Tables and past runs stay, and a built-in job returns to how it came.", "它的各个版本也会删除。表格和运行记录会保留，内置任务将恢复原样。");
-  confirm(t(`Delete the workflow ${name}?`, `删除工作流“${name}”？`), text, t("Delete", "删除"), async () => {
-    await call("delete", "/api/workflows/{name}", { name });
-    setDraft(draftKey(name), undefined);
-  });
+  const text = t(
+    "Its versions go too. Tables and past runs stay, and a built-in job returns to how it came.",
+    "它的各个版本也会删除。表格和运行记录会保留，内置任务将恢复原样。",
+  );
+  confirm(
+    t(`Delete the workflow ${name}?`, `删除工作流“${name}”？`),
+    text,
+    t("Delete", "删除"),
+    async () => {
+      await call("delete", "/api/workflows/{name}", { name });
+      setDraft(draftKey(name), undefined);
+    },
+  );
 }
 
 function Workflows() {
   const open = useOpenName();
   const shown = useLayout(({ bottom }) => bottom.open && bottom.page === "workflow");
-  const actions = <Button icon={Plus} label={t("Add a workflow", "添加工作流")} onClick={(event) => openMenu(event, makeActions())} />;
+  const actions = (
+    <Button
+      icon={Plus}
+      label={t("Add a workflow", "添加工作流")}
+      onClick={(event) => openMenu(event, makeActions())}
+    />
+  );
   return (
     <Section name={t("Workflows", "工作流")} actions={actions}>
       {useWorkflows().data?.map(({ name, title, version }) => (
-        <Entry key={name} icon={Workflow} name={titled(title, name)} current={shown && name === open} onOpen={() => openWorkflow(name)} menu={version ? [{ name: t("Delete…", "删除…"), icon: Trash2, danger: true, run: () => remove(name) }] : undefined} />
+        <Entry
+          key={name}
+          icon={Workflow}
+          name={titled(title, name)}
+          current={shown && name === open}
+          onOpen={() => openWorkflow(name)}
+          menu={
+            version
+              ? [
+                  {
+                    name: t("Delete…", "删除…"),
+                    icon: Trash2,
+                    danger: true,
+                    run: () => remove(name),
+                  },
+                ]
+              : undefined
+          }
+        />
       ))}
     </Section>
   );
@@ -69,5 +101,10 @@ export default {
   find: async (text) =>
     (await call("get", "/api/workflows", {}))
       .filter(({ name, title }) => matches(`${name} ${titled(title, "")}`, text))
-      .map(({ name, title }) => ({ group: t("Workflows", "工作流"), name: titled(title, name), icon: Workflow, run: () => openWorkflow(name) })),
+      .map(({ name, title }) => ({
+        group: t("Workflows", "工作流"),
+        name: titled(title, name),
+        icon: Workflow,
+        run: () => openWorkflow(name),
+      })),
 } satisfies Feature;

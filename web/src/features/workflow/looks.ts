@@ -1,4 +1,24 @@
-import { Box, Brain, Braces, CircleStop, Code, FileOutput, GitBranch, Globe, Layers, PenLine, Repeat, Scale, ScanText, Search, ShieldCheck, Sparkles, Table2, Workflow, type LucideIcon } from "lucide-react";
+import {
+  Box,
+  Brain,
+  Braces,
+  CircleStop,
+  Code,
+  FileOutput,
+  GitBranch,
+  Globe,
+  Layers,
+  PenLine,
+  Repeat,
+  Scale,
+  ScanText,
+  Search,
+  ShieldCheck,
+  Sparkles,
+  Table2,
+  Workflow,
+  type LucideIcon,
+} from "lucide-react";
 
 const LOOKS: Record<string, [LucideIcon, string]> = {
   agent: [Sparkles, "violet"],

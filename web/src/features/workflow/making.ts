@@ -11,7 +11,13 @@ import { openWorkflow } from "./editing";
 export function askForWorkflow(flow: object, value = "") {
   async function save(name: string) {
     const taken = (await call("get", "/api/workflows", {})).some((each) => each.name === name);
-    if (taken) throw new Error(t(`There is already a workflow named ${name}. Choose another name.`, `已有名为 ${name} 的工作流，请换一个名称。`));
+    if (taken)
+      throw new Error(
+        t(
+          `There is already a workflow named ${name}. Choose another name.`,
+          `已有名为 ${name} 的工作流，请换一个名称。`,
+        ),
+      );
     await call("post", "/api/workflows", { name, body: { ...flow, name } });
     await refresh(["workflows"]);
     openWorkflow(name);
