@@ -117,7 +117,8 @@ class Candidate:
             return rows > 1 or (columns > 2 and not is_value(self.headings[0]))
         if self.pictured or self._is_sparse() or _is_list(self.full) or self._is_contents():
             return False
-        marked = self.headed and (self.rules > 0 or self.announced)
+        dated = any(cues.YEAR.search(heading.text) for heading in self.headings)
+        marked = self.headed and ((self.rules > 0 and not dated) or self.announced)
         if columns == 2:
             return rows >= (3 if self.headed or self.announced or self.rules > 2 else 5) and bool(
                 self.valued or marked
