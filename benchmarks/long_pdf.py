@@ -73,7 +73,8 @@ def main() -> None:
     for name, (data, warm_up) in jobs.items():
         (one, _), (two, memory) = (asyncio.run(measure(data, warm_up, n)) for n in (1, 2))
         print(
-            f"{name}: {one:.2f} s with one worker, {two:.2f} s with two ({one / two:.2f} x), {memory:.0f} MB"
+            f"{name}: {one:.2f} s with one worker, {two:.2f} s with two "
+            f"({one / two:.2f} x), {memory:.0f} MB"
         )
 
 

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from contextlib import closing
 
 import pypdfium2
 from PIL import Image
@@ -72,7 +73,8 @@ def zipped(parts):
 
 
 def first(data, name="a.pdf", **options):
-    return list(read_pages(data, name, **options))[0]
+    with closing(read_pages(data, name, **options)) as pages:
+        return next(pages)
 
 
 def texts(reading):

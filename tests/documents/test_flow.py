@@ -71,7 +71,8 @@ def test_a_stray_cell_in_the_far_corner_is_refused_before_it_fills_memory():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "utf-16"])
 @pytest.mark.parametrize("delimiter", [",", ";", "\t"])
 def test_csv_gives_the_same_table_however_it_was_saved(encoding, delimiter):
-    text = '三月入库单\r\n\r\n存货名称|数量|备注\r\n复印纸|"1,200"|"第一行\n第二行"\r\n螺栓|3|\r\n||\r\n'
+    text = "三月入库单\r\n\r\n存货名称|数量|备注\r\n"
+    text += '复印纸|"1,200"|"第一行\n第二行"\r\n螺栓|3|\r\n||\r\n'
     document = read_document(text.replace("|", delimiter).encode(encoding), "a.csv")
     assert grid(document) == [
         ["存货名称", "数量", "备注"],
@@ -91,7 +92,8 @@ def test_html_gives_its_visible_text_and_spans():
     html = """<html><head><title>x</title><style>.gone{display:none}</style></head><body>
     <h1>Invoice</h1><p>No. <b>48</b>213 <span class="gone">secret</span><script>a()</script>
     <ol start="3"><li>Pay<li>Sign</ol>
-    <table><tr><th rowspan=2>Item<th colspan=2>Price<tr><th>Net<th>Tax<tr><td>Ink<td>5<td>1</table>"""
+    <table><tr><th rowspan=2>Item<th colspan=2>Price<tr><th>Net<th>Tax
+    <tr><td>Ink<td>5<td>1</table>"""
     document = read_document(html.encode(), "export.xls")
     assert document.text.splitlines()[:4] == ["Invoice", "No. 48213", "3. Pay", "4. Sign"]
     (table,) = document.pages[0].tables
@@ -106,7 +108,8 @@ def test_markdown_gives_headings_and_tables():
 
 
 def test_an_xml_invoice_is_an_outline_and_its_own_attachment():
-    xml = "<?xml version='1.0' encoding='GBK'?><EInvoice><Seller><Name>云栖</Name></Seller></EInvoice>"
+    xml = "<?xml version='1.0' encoding='GBK'?>"
+    xml += "<EInvoice><Seller><Name>云栖</Name></Seller></EInvoice>"
     document = read_document(xml.encode("gbk"), "a.xml")
     assert document.text.splitlines() == ["EInvoice", "Seller", "Name:", "云栖"]
     assert document.attachments[0].data == xml.encode("gbk")

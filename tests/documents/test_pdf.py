@@ -161,8 +161,17 @@ def white_on_a_white_picture(canvas):
 
 @pytest.mark.parametrize(
     "hide",
-    [white, tiny, off_the_page, unpainted, transparent, black_on_black, covered, white_on_a_white_picture],
-)  # fmt: skip
+    [
+        white,
+        tiny,
+        off_the_page,
+        unpainted,
+        transparent,
+        black_on_black,
+        covered,
+        white_on_a_white_picture,
+    ],
+)
 def test_text_that_nobody_can_see_is_left_out_with_a_warning(hide):
     found = first(pdf(lambda canvas: (prose(canvas), hide(canvas))))
     assert (texts(found), warnings(found)) == (WORDS, ["document.hidden_text"])

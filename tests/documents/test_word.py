@@ -42,8 +42,8 @@ def text_box(x, y, *texts):
         for side, at in (("H", x), ("V", y))
     )
     return (
-        f'<w:r><mc:AlternateContent><mc:Choice><w:drawing><wp:anchor>{offsets}<wp:extent cx="1905000"/>'
-        f"{content}</wp:anchor></w:drawing></mc:Choice>"
+        f"<w:r><mc:AlternateContent><mc:Choice><w:drawing><wp:anchor>{offsets}"
+        f'<wp:extent cx="1905000"/>{content}</wp:anchor></w:drawing></mc:Choice>'
         f"<mc:Fallback><w:pict>{content}</w:pict></mc:Fallback></mc:AlternateContent></w:r>"
     )
 

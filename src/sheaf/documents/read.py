@@ -4,7 +4,7 @@ import asyncio
 import os
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,8 +65,11 @@ STAGES = Stages()
 
 def read_pages(
     data: bytes, name: str, *, password: str | None = None, stages: Stages = STAGES
-) -> Iterator[Reading]:
-    """The read stage alone. Flow formats have no such stage, and give nothing."""
+) -> Generator[Reading, None, None]:
+    """The read stage alone. Flow formats have no such stage, and give nothing.
+
+    Until it is finished or closed, other threads wait to open a PDF.
+    """
     format = stages.identify(data, name)
     if format in PAGED:
         with closing(open_paged(data, name, format, password)) as file:

@@ -42,7 +42,7 @@ MOST_COLUMNS = 64  # Word's own limit.
 TWIPS = 20  # To a point.
 
 _REMOVED = {"del", "moveFrom", "Fallback", "sdtPr", "pPr", "rPr", "rt"}
-_REVISIONS = "{*}ins", "{*}del", "{*}moveFrom", "{*}moveTo"
+_REVISIONS = "{*}ins", "{*}del", "{*}moveFrom"  # A drawing has a "moveTo" of its own.
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _BOXES = {"F052": "☑", "F0FE": "☑", "F0A3": "☐", "F0A8": "☐", "F06F": "☐", "F0FC": "✓"}
 _ALIGNMENTS: dict[str, Alignment] = {"center": "center", "right": "right", "end": "right"}

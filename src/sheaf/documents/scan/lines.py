@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from sheaf.documents.characters import is_wide
 from sheaf.documents.model import Word
@@ -16,6 +17,10 @@ from sheaf.documents.scan.words import split_line, word_of
 LEGIBLE = 0.5  # A line whose characters average less is a picture or dirt.
 LEGIBLE_STRAY = 0.85  # A mark that detection passed over must be read more surely.
 TALL = 1.5  # Text runs down a strip this much taller than it is wide.
+SAME_SIZE = 0.16  # A word this near the page's usual size has that size.
+SURE_MARK = 0.95  # A dot that stands alone and is read less surely is dirt.
+
+_SPECKS = frozenset("·.,'`、。‘’")
 
 
 def read_words(
@@ -44,7 +49,24 @@ def read_words(
         glyphs = read_strip(grey, strip)
         if mean_confidence(glyphs) >= LEGIBLE_STRAY and any(g.text.isalnum() for g in glyphs):
             words += split_line(glyphs, strip, grey, [])
-    return with_faint_minus(words, ink)
+    words = [w for w in words if w.text not in _SPECKS or w.confidence > SURE_MARK]
+    return with_faint_minus(_one_body_size(words), ink)
+
+
+def _one_body_size(words: list[Word]) -> list[Word]:
+    """Sizes measured from ink vary with the letters, though most of a page is set in one."""
+    if not words:
+        return words
+    body = float(np.median([word.size for word in words for _ in word.text]))
+    evened = []
+    for word in words:
+        if abs(word.size - body) < SAME_SIZE * body:
+            baseline = word.bottom - 0.2 * word.size
+            word = structs.replace(
+                word, size=body, top=baseline - 0.8 * body, bottom=baseline + 0.2 * body
+            )
+        evened.append(word)
+    return evened
 
 
 def _column(grey: Pixels, strip: Strip, unit: float) -> list[Word]:

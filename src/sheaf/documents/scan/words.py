@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 import cv2
@@ -18,9 +19,14 @@ COLUMN_GAP = 1.0  # This wide, it parts words whatever the network read.
 WORD_GAP = 0.24  # Between letters, this wide and much wider than the others, it is a space.
 MAYBE_SPACE = 0.03  # If the network gives a space at least this chance.
 LEAST_SPACE = 0.26  # Words are kept this far apart, so that the structure stage sees the space.
+HOLE = 1.7  # This much ink between two characters holds another that was not read.
+DOUBTFUL = 0.6
+LOOK_ALIKE = 0.95  # Less sure than this, an O or a 0 is taken to be what its neighbours are.
 MOST_SURE = 0.999  # Only stored text is certain.
 
-_DESCENDING = re.compile(r"[gjpqy(){}\[\]|@]")
+_DESCENDING = re.compile(r"[gjpqyQ,;$(){}\[\]|@]")
+_ZERO_IN_WORD = re.compile(r"(?=.{5})[A-Z]+00?[A-Z]+[.,:]?")
+_O_IN_NUMBER = re.compile(r"\W*\d[\d.,/-]*O[\dO.,/-]+")
 _RISING = re.compile(r"[^acegmnopqrsuvwxyz.,:;=+~_-]")
 
 
@@ -31,7 +37,7 @@ def split_line(
     ink = _ink(strip.cut(grey, HEIGHT))
     length = ink.shape[1]
     first, last = _band(ink)
-    top, em = _body("".join(glyph.text for glyph in glyphs), first, last)
+    top, em = _body("".join(glyph.text for glyph in glyphs), ink, first, last)
     inked = ink[first:last].max(axis=0)
     middles = [min(glyph.at * length, length - 1) for glyph in glyphs]
     gaps = _gaps(inked, middles)
@@ -44,6 +50,7 @@ def split_line(
         if _parts(glyphs, index + 1, (stop - start) / em, usual / em)
         or (stop - start > 0.1 * em and any(start - 2 <= cut <= stop + 2 for cut in cuts))
     ]
+    glyphs = _doubting_holes(glyphs, middles, gaps, em)
     columns = np.flatnonzero(inked)
     near = columns[(middles[0] - 0.8 * em < columns) & (columns < middles[-1] + em)]
     ends = (near[0], near[-1] + 1) if len(near) else (0, length)
@@ -65,6 +72,10 @@ def word_of(
     telling = [glyph for glyph in glyphs if glyph.text.isalnum() or glyph.text in "-."] or glyphs
     confidence = min(min(glyph.confidence for glyph in telling), MOST_SURE)
     text = plain("".join(glyph.text for glyph in glyphs))
+    if confidence < LOOK_ALIKE and _ZERO_IN_WORD.fullmatch(text):
+        text = text.replace("0", "O")
+    elif confidence < LOOK_ALIKE and _O_IN_NUMBER.fullmatch(text):
+        text = text.replace("O", "0")
     return Word(text, x0, top, x1, bottom, size, False, round(confidence, 3))
 
 
@@ -85,15 +96,18 @@ def _band(ink: Pixels) -> tuple[int, int]:
     return int(first), int(last)
 
 
-def _body(text: str, first: int, last: int) -> tuple[float, float]:
+def _body(text: str, ink: Pixels, first: int, last: int) -> tuple[float, float]:
     """The top and the size of the type, from how much of an em these characters cover."""
+    baseline: float = last
+    rise = 0.72 if _RISING.search(text) else 0.53
     if any(map(is_wide, text)):
-        rise, fall = 0.82, 0.1
-    else:
-        rise = 0.72 if _RISING.search(text) else 0.53
-        fall = 0.2 if len(_DESCENDING.findall(text)) > len(text) / 14 else 0.0
-    em = min(max((last - first) / (rise + fall), 0.45 * HEIGHT), 1.1 * HEIGHT)
-    return last - (fall + 0.8) * em, em
+        rise, baseline = 0.82, last - 0.11 * (last - first)
+    elif _DESCENDING.search(text):
+        counts = ink[:last].sum(axis=1)
+        dense = np.flatnonzero(counts >= 0.45 * counts.max())
+        baseline = max(int(dense[-1]) + 1, last - 0.27 * (last - first))
+    em = min(max((baseline - first) / rise, 0.45 * HEIGHT), 1.1 * HEIGHT)
+    return baseline - 0.8 * em, em
 
 
 def _gaps(inked: Pixels, middles: list[float]) -> list[tuple[float, float]]:
@@ -107,6 +121,18 @@ def _gaps(inked: Pixels, middles: list[float]) -> list[tuple[float, float]]:
     return [(gap[0], gap[1]) for gap in gaps]
 
 
+def _doubting_holes(
+    glyphs: list[Glyph], middles: list[float], gaps: list[tuple[float, float]], em: float
+) -> list[Glyph]:
+    """Ink that gave no character, as under a black stamp, makes the one before it doubtful."""
+    inked = np.diff(middles) - [stop - start for start, stop in gaps]
+    most = HOLE * max(em, float(np.median(inked))) if gaps else 0
+    return [
+        replace(glyph, confidence=min(glyph.confidence, DOUBTFUL)) if length > most else glyph
+        for glyph, length in zip(glyphs, [*inked, 0], strict=True)
+    ]
+
+
 def _parts(glyphs: list[Glyph], index: int, gap: float, usual: float) -> bool:
     """Whether a word begins at `index`."""
     before, glyph = glyphs[index - 1], glyphs[index]
@@ -116,7 +142,9 @@ def _parts(glyphs: list[Glyph], index: int, gap: float, usual: float) -> bool:
     around = "".join(each.text for each in glyphs[max(index - 2, 0) : index + 2])
     if gap < 0.75 and re.fullmatch(r"\d\.\d\d|.?\d\.\d", around):
         return False
-    if glyph.space > 0.5:
+    if glyph.space > 0.5 or (
+        gap > WORD_GAP and re.fullmatch(r"\d·|·[A-Z]", before.text + glyph.text)
+    ):
         return True
     letters = (before.text + glyph.text).isascii() and glyph.text.isalpha()
     if letters and gap > max(WORD_GAP, 2.5 * usual):
