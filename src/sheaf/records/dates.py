@@ -72,6 +72,11 @@ _SOURCES = {
     ),
     "year_month": rf"(?<!\d)(?P<y>{_YEAR})[-/. ]?(?P<m>{MONTH})[-/. ]{{0,2}}(?P<d>\d\d?){_END}",
     "compact": rf"(?<![\d.])(?P<y>{_YEAR})( ?)(?P<m>\d\d)\2(?P<d>\d\d)(?![\d]|[.,]\d)",
+    "start_of_range": (
+        rf"(?<![\d/.-])(?P<part>(?:(?:{MONTH})\.? )?\d\d?(?:st|nd|rd|th)?(?: (?:{MONTH})\.?)?)"
+        r" ?(?:-|to|until|through|bis) ?$"
+    ),
+    "end_of_range": r"起? ?[至到~-] ?(?P<part>(?:(?P<m>\d\d?)月)?(?P<d>\d\d?)日)",
     "month_name": rf"(?:{MONTH})",
     "trimmings": (
         r"(?:[\s,.()\[\]:]|\d\d?[:时h]\d\d(?:[:分]\d\d(?:\.\d+)?)?[分秒]?|[ap]\.?m|uhr|utc|gmt|z"
@@ -97,7 +102,7 @@ def find_dates(text: str, order: Order | None = None, *, compact: bool = False) 
     for match in sorted(_readings(narrow(text), order, compact), key=lambda m: (m.start, -m.end)):
         if not found or match.start >= found[-1].end:
             found.append(match)
-    return found
+    return sorted(found + _rest_of_ranges(narrow(text), found)) if found else found
 
 
 def parse_date(text: str, order: Order | None = None) -> DateMatch | None:
@@ -141,6 +146,31 @@ def _readings(text: str, order: Order | None, compact: bool) -> Iterator[DateMat
             month = MONTHS.get(match["m"].lower()) or _number(match["m"])
             if value := _date(year, month, _number(match["d"])):
                 yield DateMatch(match.start(), match.end(), value)
+
+
+def _rest_of_ranges(text: str, found: list[DateMatch]) -> list[DateMatch]:
+    """A range writes its year once: "1 March to 31 May 2026", "2026年3月1日至5月31日"."""
+    others = []
+    for floor, whole in zip([0, *(match.end for match in found)], found, strict=False):
+        year, month = whole.value.year, whole.value.month
+        if text[whole.end - 1] == "日":
+            part = _pattern("end_of_range").match(text, whole.end)
+            if part and (day := _date(year, int(part["m"] or month), int(part["d"]))):
+                later = day if day >= whole.value else _date(year + 1, day.month, day.day)
+                others += [DateMatch(*part.span("part"), later)] if later else []
+        elif _LETTERS.search(text, whole.start, whole.end):
+            part = _pattern("start_of_range").search(
+                text, max(floor, whole.start - 24), whole.start
+            )
+            if part and (name := _pattern("month_name").search(part["part"])):
+                day = _date(
+                    year, MONTHS.get(name[0].lower(), 0), int(re.sub(r"\D", "", part["part"]))
+                )
+                earlier = day and (
+                    day if day <= whole.value else _date(year - 1, day.month, day.day)
+                )
+                others += [DateMatch(*part.span("part"), earlier)] if earlier else []
+    return others
 
 
 def _ends_a_word(text: str, start: int) -> bool:

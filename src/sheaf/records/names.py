@@ -19,6 +19,7 @@ class NameMatch(NamedTuple):
 
 LONGEST_NAME = 90
 
+_NOT_NAME = re.compile(r"\b[A-Za-z-]+(?= ?:)|(?i:\b(?:r[eé]sum[eé]|curriculum vitae|cv)\b)")
 _SHORT_FORMS = {"limited": "ltd", "incorporated": "inc", "corporation": "corp", "company": "co"}
 _HAN = "\u4e00-\u9fff"
 _CAPITAL = "A-ZÀ-ÖØ-Þ"
@@ -49,10 +50,11 @@ _SOURCES = {
     "school_lead": r"^.*(?:<school_leads>)(?=.{4})|^[年月日今于在从自和与及]+(?=.{4})",
     "latin_school": (
         rf"(?:(?!(?:<degree_words>)\b)[{_CAPITAL}][\w'.&-]{{0,24}} (?:& )?){{0,5}}"
-        r"(?i:universit(?:y|ät|é|eit|à)|universidad|college|institute?|polytechnic|academy|school"
-        r"|hochschule|[ée]cole|conservatory)\b"
+        r"(?i:universi(?:tät|té|teit|tà|dad)(?: (?-i:[A-Z])[\w-]+){0,2}|university|college"
+        r"|institute?|polytechnic|academy|school"
+        r"|conservatory|(?:hochschule|[ée]cole|politecnico)(?: (?-i:[A-Z])\w+){0,3})\b"
         rf"(?: (?:University|College|Institute)\b)?"
-        rf"(?: (?i:of|for|de|at)(?: the)?(?: (?:and |& |of |at )?(?!(?:<degree_words>)\b)"
+        rf"(?: (?i:of|for|de|du|di|van|at)(?: the)?(?: (?:and |& |of |at )?(?!(?:<degree_words>)\b)"
         rf"[{_CAPITAL}][^\W\d][\w'-]{{0,24}}){{1,5}}| (?:London|Dublin|Cork|Berlin|München))?"
     ),
     "place": rf"(?<![A-Za-z])(?=[A-Z])(?i:<places>)(?![A-Za-z])|(?=[{_HAN}])(?:<chinese_places>)",
@@ -125,19 +127,23 @@ def find_places(text: str) -> list[NameMatch]:
     ]
 
 
-def find_people(text: str) -> list[NameMatch]:
+def find_people(text: str, least: float = 0.5) -> list[NameMatch]:
     """Stretches between punctuation, or runs of capitalised words, that could name a person."""
     plain = narrow(text)
-    runs = [*_pattern("latin_person").finditer(plain)]
+    # A label or a title that runs on from a name is no part of it.
+    runs = [*_pattern("latin_person").finditer(_NOT_NAME.sub(lambda m: ";" * len(m[0]), plain))]
     runs += re.finditer(
-        rf"(?<![{_HAN}])[{_HAN}](?: {{1,3}}[{_HAN}]){{1,2}}(?![{_HAN}])|[{_HAN}·]{{2,}}", plain
+        rf"(?<![{_HAN}])[{_HAN}](?: {{1,3}}[{_HAN}]){{1,2}}(?![{_HAN}])"
+        rf"|(?<![{_HAN}])[{_HAN}]{{2,3}}?(?=的?(?:个人|求职)?[简履]历|[男女]\d*(?![{_HAN}])|同[志学]|性别|年龄|电话|民族)"
+        rf"|(?<=我叫|我是|本人|姓名)[{_HAN}]{{2,3}}(?![{_HAN}])|(?!我叫|我是|本人|姓名)(?<![{_HAN}])[{_HAN}·]{{2,}}",
+        plain,
     )
     return sorted(
         NameMatch(
             *run.span(), "person", run[0] if run[0][0] < "\u2e80" else run[0].replace(" ", "")
         )
         for run in runs
-        if person_likeness(run[0]) >= 0.5
+        if person_likeness(run[0]) >= least
     )
 
 

@@ -8,7 +8,14 @@ from functools import cache
 from typing import NamedTuple
 
 from sheaf.records.dates import MONTH, MONTHS, find_dates, full_year
-from sheaf.records.numerals import CHINESE_NUMERAL, ENGLISH_SMALL, ENGLISH_WORD, count_of, narrow
+from sheaf.records.numerals import (
+    CHINESE_NUMERAL,
+    ENGLISH_ORDINAL,
+    ENGLISH_SMALL,
+    ENGLISH_WORD,
+    count_of,
+    narrow,
+)
 
 
 class Period(NamedTuple):
@@ -52,6 +59,7 @@ _SOURCES = {
         r"[\s~〜→>-]*(?:to|until|till)?\s*"
         r"(?:[至迄]\s*今|今|[至到]?(?:现在|目前)|在职|present|current(?:ly)?|now|today|date|ongoing|heute)"
     ),
+    "anniversary": rf"(?P<n>\d\d?(?=[snrt][tdh])|{ENGLISH_ORDINAL})\w{{0,2}} (?:\(\w+\) )?anniversary",
     "term": (
         rf"(?:(?<![\d.,])(?P<n>\d{{1,3}}(?:\.5)?"
         rf"|(?<![a-z]){ENGLISH_SMALL}(?:[ -]{ENGLISH_WORD}){{0,3}}"
@@ -115,7 +123,9 @@ def find_terms(text: str) -> list[Term]:
             before = found.pop()
             term = Term(before.start, term.end, before.months + months, before.days + days)
         found.append(term)
-    return found
+    for match in _pattern("anniversary").finditer(text):  # It ends on that day, not before it.
+        found.append(Term(*match.span(), 12 * int(count_of(match["n"])), 1))
+    return sorted(found)
 
 
 def _points(text: str) -> list[Period]:

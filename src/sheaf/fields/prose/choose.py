@@ -12,6 +12,7 @@ from sheaf.records.value import Alternative, Kind, Value
 # A rule's weight is its author's estimate of how often it is right, so these read as chances.
 SURE = 0.65  # Below this a value is flagged.
 LIKELY = 0.5  # From here a clause, a choice or a member of a list counts as present.
+GIVEN = 0.35  # Below this an answer is only offered, beside an empty and flagged value.
 POSSIBLE = 0.3  # Below this an answer is neither given nor a reason for doubt.
 MARGIN = 0.1  # A different answer this close to the best is a rival.
 MOST_ALTERNATIVES = 3
@@ -28,12 +29,19 @@ def choose(answers: list[Answer], kind: Kind, prose: Prose) -> Value:
     if prose.order:
         return _highest(possible, kind, prose.order)
     best, *rest = possible
+    if best.score < GIVEN:
+        return Value(None, kind, flag=doubts.MAYBE_STATED, alternatives=_offered(possible))
     flag = best.doubt
-    if rest and best.score - rest[0].score < MARGIN:
+    if rest and best.score - rest[0].score < _margin(rest[0].score):
         flag = flag or doubts.rival(rest[0].data)
     elif best.score < SURE:
         flag = flag or (doubts.WEAK if best.data else doubts.MAYBE_STATED)
     return _value(best, kind, flag, rest)
+
+
+def _margin(rival: float) -> float:
+    """Near certainty a small lead is a large one: it is enough to halve the rival's doubt."""
+    return min(MARGIN, max((1 - rival) / 2, MARGIN / 2))
 
 
 def _value(best: Answer, kind: Kind, flag: Message | None, rest: Sequence[Answer]) -> Value:

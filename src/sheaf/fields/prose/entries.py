@@ -39,6 +39,13 @@ def _partners(finder: Finder, hit: Hit, hits: list[Hit], others: list[Hit]) -> l
 
     if (row := list(filter(in_row, theirs))) and sum(map(in_row, mine)) == 1:
         return row
+    first, last = flow.sentence_at(start, hit.filler.end)
+    first, stop = max(first, flow.text.rfind(";", first, start)), flow.text.find(";", start, last)
+    clause = range(first, last if stop < 0 else stop)
+    if sum(h.filler.start in clause for h in mine) == 1 and (
+        beside := [h for h in theirs if h.filler.start in clause]
+    ):
+        return beside
     if not theirs:
         return []
     # Whichever of the two opens the section opens every entry.

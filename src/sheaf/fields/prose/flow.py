@@ -16,12 +16,14 @@ LEAD_GAP = 2.5  # Line heights between a value and the label above it.
 RAGGED = 0.12  # A line that ends within this share of the right margin was wrapped.
 WRAP_GAP = 1.6  # In font sizes, as is HANGING: the most that a wrapped line drops or is indented.
 HANGING = 8
+RESIZED = 0.2  # A change of type size by this share starts something new.
+MARGIN = 0.8  # Of the page's width: the right margin is no further left, however short the lines.
 FULL_LINE = 18  # In characters, Chinese ones counting double: a shorter line never wrapped.
 LARGE = 1.15  # Times the size of the body text.
 
 _NUMBERING = (
     r"(?:\d{1,2}(?:\.\d{1,2})+\.?(?![\d%万])|\d{1,2}[.、)](?!\d)|\((?:\d{1,2}|[a-zA-Z]|[ivx]+|[一二三四五六七八九十]+)\)"
-    r"|[一二三四五六七八九十]+、|第[一二三四五六七八九十百\d]+[条章节](?![的规约所第])|[•●·▪■◆◇►✓*\uf000-\uf8ff]|- )"
+    r"|[一二三四五六七八九十]+、|第[一二三四五六七八九十百\d]+[条章节](?![的规约所第])|[•●·▪■◆◇►✓*\uf000-\uf8ff]|- |§ ?\d)"
 )
 _PAGE_NUMBER = re.compile(r"-? ?\d{1,3} ?-?")
 _OPENS_ITEM = re.compile(_NUMBERING)
@@ -30,7 +32,7 @@ _ENDS_OPEN = re.compile(r"(?:[,、(&]|\b(?:the|of|and|or|to|by|in|a|an|for|with|
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b(?i:co|no|mr|ms|dr|st|jr|sc|ph)\.)"
     r"(?<!\b(?i:inc|ltd|mrs|pty|pte|pvt|sdn|jan|feb|mar|apr|aug|sep|oct|nov|dec)\.)"
-    r"(?<!\b(?i:corp|sept|bros)\.) (?=[A-Z\"]|\d+\.)|(?<=[a-z]\.[\")]) (?=[A-Z])|。"
+    r"(?<!\b(?i:corp|sept|bros)\.) (?=[A-Z\"§]|\d+\.)|(?<=[a-z]\.[\")]) (?=[A-Z])|。"
 )
 
 
@@ -63,7 +65,7 @@ class Flow:
         self.lines: list[Placed] = []
         parts, length = [], 0
         for page in document.pages:
-            right = max((line.box.x1 for line in page.lines), default=0.0)
+            right = max([MARGIN * page.width, *(line.box.x1 for line in page.lines)])
             for placed in _body(page):
                 joint = _joint(self.lines[-1], placed, right) if self.lines else ""
                 self.lines.append(placed._replace(start=length + len(joint)))
@@ -115,7 +117,7 @@ class Flow:
         return tuple(f"{label}:{prefix}" for label in self._leads[index])
 
     def is_large(self, offset: int) -> bool:
-        return self.line_at(offset).size >= LARGE * self._body_size
+        return self.line_at(offset).size >= LARGE * self.body_size
 
     def sureness(self, start: int, end: int) -> float:
         """OCR's confidence in the least sure word of the span."""
@@ -138,7 +140,7 @@ class Flow:
         return Evidence.joined(parts)
 
     @cached_property
-    def _body_size(self) -> float:
+    def body_size(self) -> float:
         sizes: Counter[int] = Counter()
         for placed in self.lines:
             sizes[round(placed.size)] += len(placed.line.text)
@@ -211,8 +213,10 @@ def _runs_on(before: Placed, after: Placed, tail: str, head: str, right: float) 
         return False
     gap, indent = after.box.top - before.box.bottom, after.box.x0 - before.box.x0
     if before.page is after.page and not (
-        -before.size < gap < WRAP_GAP * before.size and indent < HANGING * before.size
+        -before.size < gap < WRAP_GAP * before.size and abs(indent) < HANGING * before.size
     ):
+        return False
+    if abs(before.size - after.size) > RESIZED * before.size:
         return False
     if before.cell:
         right = before.cell.x1

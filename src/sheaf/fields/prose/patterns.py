@@ -16,6 +16,9 @@ _SLOT = re.compile(r"\{([a-z]+)\}")
 _PIECES = re.compile(
     r"\\.|\(\?<[!=][^)]*\)|\[\^?\]?(?:\\.|[^\]\\])*\]|\.\.\.| [?*+]?|(?<!\?P)<\w+>"
 )
+_ANY_WORD = r"(?:\\w|\[\\w[^\]]*\])\+"
+_WORD_BEFORE = re.compile(rf"{_ANY_WORD}(?:,\?)?\Z")
+_WORD_AFTER = re.compile(_ANY_WORD)
 _FLAGS = re.IGNORECASE | re.MULTILINE
 
 
@@ -53,7 +56,11 @@ def _expand(source: str, words: dict[str, str]) -> str:
             name = text[1:-1]
             return f"(?:{_expand(words[name], {k: v for k, v in words.items() if k != name})})"
         if text[0] == " ":
-            return r"\s{0,3}"  # OCR drops spaces, and a line may break at any of them.
+            # OCR drops spaces, and a line may break at any. But "any word" needs one to end it.
+            bounds = _WORD_BEFORE.search(literal, 0, match.start()) or _WORD_AFTER.match(
+                literal, match.end()
+            )
+            return r"\s{1,3}" if bounds and text == " " else r"\s{0,3}"
         return GAP if text == "..." else text
 
     # Text is matched in its narrow form, where a full-width bracket is a plain one.

@@ -9,8 +9,11 @@ from typing import NamedTuple
 from sheaf.fields.prose.flow import Flow, Placed, same_row
 from sheaf.fields.prose.spec import Sections
 from sheaf.fields.vocabulary.keys import key_of, readings
+from sheaf.records.names import find_companies, find_schools, person_likeness
 
 TOP = "top"  # The section before the first heading.
+HEADING = "heading"  # The headings themselves.
+UNKNOWN = "unknown"  # Under a heading that looks like the others but is not listed.
 LONGEST_HEADING = 48
 COLUMN_GAP = 0.2  # Of the page's width: headings that start this far apart head different columns.
 SLACK = 0.04  # Of the page's width: text may start this far left of its column's headings.
@@ -29,14 +32,22 @@ def sections_of(flow: Flow, sections: Sections) -> list[str]:
     names = {key_of(heading): name for name, headings in sections.items() for heading in headings}
     found: list[str] = []
     carried: list[_Heading] = []
+    styles: set[object] = set()
     pages: dict[int, list[Placed]] = {}
     for placed in flow.lines:
         pages.setdefault(placed.page.number, []).append(placed)
     for lines in pages.values():
         width = lines[0].page.width
-        headings = carried + [h for placed in lines if (h := _heading(placed, lines, names))]
-        columns = _columns(headings, width)
+        own = {p.start: heading for p in lines if (heading := _heading(p, lines, names))}
+        styles |= {_style(p) for p in lines if p.start in own and _stands_out(p, flow)}
         for placed in lines:
+            if placed.start not in own and _style(placed) in styles and _is_title(placed.line.text):
+                own[placed.start] = _Heading(UNKNOWN, placed.box.x0, placed.box.top - 1)
+        columns = _columns([*carried, *own.values()], width)
+        for placed in lines:
+            if placed.start in own:
+                found.append(HEADING)
+                continue
             column = next(
                 (c for c in columns[::-1] if c[0].x <= placed.box.x0 + SLACK * width), None
             )
@@ -69,6 +80,26 @@ def _heading(placed: Placed, page: list[Placed], names: dict[str, str]) -> _Head
         return None
     top = placed.cell.top if placed.cell and len(cell) <= 4 else placed.box.top
     return _Heading(name, placed.box.x0, top - 1)
+
+
+def _style(placed: Placed) -> object:
+    bold = all(word.bold for word in placed.line.words)
+    return round(placed.size * 2), bold, placed.line.text.isupper(), round(placed.box.x0 / 4)
+
+
+def _stands_out(placed: Placed, flow: Flow) -> bool:
+    return placed.page.kind != "scan" and placed.size > flow.body_size + 0.75
+
+
+def _is_title(text: str) -> bool:
+    plain = len(text.split()) <= 4 and len(text) <= (30 if text.isascii() else 8)
+    return (
+        plain
+        and not re.search(r"[\d,，|:：]", text)
+        and not find_companies(text)
+        and not find_schools(text)
+        and person_likeness(text) < 0.5
+    )
 
 
 def _columns(headings: list[_Heading], width: float) -> list[list[_Heading]]:

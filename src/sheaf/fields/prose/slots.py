@@ -15,6 +15,8 @@ from sheaf.records.periods import Period, Term, find_periods, find_terms
 Content = str | Decimal | date | Term | Period | None
 
 BARE_NAME = 0.85  # Capitalised words with no legal form are less surely a whole name.
+RARE_SURNAME = 0.3  # The likeness of a Chinese name whose surname is not listed.
+USUAL_SURNAME = 0.5
 LONGEST_ITEM = 40
 
 _RANGE = re.compile(r" ?(?:[-~〜至到]+|to) ?")
@@ -73,8 +75,8 @@ def _numbers(text: str) -> Iterator[Filler]:
             yield Filler(*match.span(), count_of(match[0]))
 
 
-def _people(text: str) -> Iterator[Filler]:
-    for match in names.find_people(text):
+def _people(text: str, least: float = RARE_SURNAME) -> Iterator[Filler]:
+    for match in names.find_people(text, least):
         yield Filler(
             match.start, match.end, match.value, 0.55 + names.person_likeness(match.value) / 2
         )
@@ -86,7 +88,7 @@ def _names(text: str) -> Iterator[Filler]:
     bare = [Filler(*m.span(), m[0], BARE_NAME) for m in _CAPITALS.finditer(text)]
     places = {place.value.lower() for place in names.find_places(text)}
     bare = [filler for filler in bare if str(filler.content).lower() not in places]
-    for filler in sorted((*_people(text), *bare), key=lambda f: f.start - f.end):
+    for filler in sorted((*_people(text, USUAL_SURNAME), *bare), key=lambda f: f.start - f.end):
         if all(filler.end <= other.start or other.end <= filler.start for other in found):
             found.append(filler)
     return iter(found)
@@ -95,7 +97,11 @@ def _names(text: str) -> Iterator[Filler]:
 def _items(text: str) -> Iterator[Filler]:
     for match in _ITEM.finditer(text):
         item = match[0].strip(" ./-")
-        if 0 < len(item) <= LONGEST_ITEM and text[match.end() : match.end() + 1] != ":":
+        if (
+            len(item) <= LONGEST_ITEM
+            and re.search(r"[^\W\d]", item)
+            and text[match.end() : match.end() + 1] != ":"
+        ):
             start = text.index(item, match.start())
             yield Filler(start, start + len(item), item)
 
