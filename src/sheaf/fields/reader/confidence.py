@@ -11,7 +11,10 @@ from typing import NamedTuple
 
 from sheaf.errors import Message
 from sheaf.fields.reader.assign import Pick
+from sheaf.fields.reader.names import A_COMPANY, company_likeness
 
+# Which cause is given for a flag.
+CLOSE, FAINT = 0.6, 0.3
 CLEAR_MARGIN = 0.5  # A lead over the runner-up beyond this says no more.
 
 
@@ -28,6 +31,10 @@ class Signs(NamedTuple):
     free_text: float
     checked: float
     inferred_field: float
+    date: float
+    choice: float
+    legal_form: float
+    in_sentence: float
 
 
 @cache
@@ -52,6 +59,10 @@ def signs_of(pick: Pick, contest: float, *, spelt_out: bool) -> Signs:
         free_text=c.sort == "text",
         checked=chosen.checked,
         inferred_field=not spelt_out,
+        date=c.sort == "date",
+        choice=c.sort == "choice",
+        legal_form=c.sort == "name" and company_likeness(c.data) > A_COMPANY,
+        in_sentence=c.sort != "choice" and c.part.end - c.part.start > 2 * (c.end - c.start) + 20,
     )
 
 
@@ -62,16 +73,13 @@ def confidence(signs: Signs) -> float:
 
 
 def doubt(signs: Signs, pick: Pick) -> Message | None:
-    """The weightiest cause, if the reading is below the threshold."""
-    weights = _fitted()
-    if confidence(signs) >= weights["threshold"]:
+    """The likeliest cause, if the reading is below the threshold."""
+    if confidence(signs) >= _fitted()["threshold"]:
         return None
-    rival = weights["margin"] * (1 - signs.margin) if pick.rivals else 0
-    ocr = -weights["illegible"] * signs.illegible - weights["scanned"] * signs.scanned
-    label = weights["label"] * (1 - signs.label) + weights["score"] * (1.1 - signs.score)
-    if ocr > max(rival, label):
+    close = bool(pick.rivals) and signs.margin < CLOSE
+    if signs.illegible > FAINT and (not close or signs.illegible > 1 - signs.margin):
         return UNCLEAR
-    if rival > label:
+    if close:
         other = pick.rivals[0].candidate.data
         return Message(
             "reader.rival",
@@ -100,6 +108,11 @@ MAYBE_THERE = Message(
     "reader.maybe_there",
     "Nothing was read, but the page has a value that may be meant. Choose it or confirm the blank.",
     "未读到该值，但页面上有可能相符的内容。请选择或确认留空。",
+)
+NOT_FOUND = Message(
+    "reader.not_found",
+    "Nothing was found under any wording that Sheaf knows. Type the value in or confirm the blank.",
+    "按已知的各种说法均未找到该值。请填写或确认留空。",
 )
 
 

@@ -5,17 +5,16 @@ from dataclasses import replace as changed
 from datetime import date
 from decimal import Decimal
 
-from msgspec.structs import replace
-
 from sheaf.documents.model import Document
 from sheaf.errors import Message
+from sheaf.fields.reader import words
 from sheaf.fields.reader.assign import Assignment
 from sheaf.fields.reader.candidates import Candidates, key_of
 from sheaf.fields.reader.choices import rank_currencies, rank_options
 from sheaf.fields.reader.confidence import Signs, signs_of
 from sheaf.fields.reader.entries import form_page
 from sheaf.fields.reader.items.read import ItemReader, Items
-from sheaf.fields.reader.kinds import marks_in_prose, other_kind, with_signs
+from sheaf.fields.reader.kinds import FIRM_LABEL, marks_in_prose, other_kind, with_signs
 from sheaf.fields.reader.marks import habits_of
 from sheaf.fields.reader.ranking import Ranked, rank
 from sheaf.fields.reader.sheet import Sheet
@@ -75,7 +74,9 @@ class Reading:
 
     def _lay_out(self, columns: list[Wanted]) -> None:
         habits = habits_of(self.document)
-        pages = [spots_of(page) for page in self.document.pages]
+        # Where all is read from running text, only the first page matters: it has the title.
+        wanted_pages = self.document.pages[: None if self.wanted or columns else 1]
+        pages = [spots_of(page) for page in wanted_pages]
         self.items = Items()
         if columns:
             totals = [w for w in self.wanted.values() if w.shape == "amount" and not w.field.helper]
@@ -149,16 +150,29 @@ class Reading:
         if self._record is not None:
             return self._record
         fields = {field.name: Value(None, field.kind) for field in self.template.fields}
-        for name, wanted in self.wanted.items():
-            if name not in self.known:
-                value = value_of(
-                    self.document, wanted, self.assignment.pick(name), self.signs(name)
-                )
-                value = _confirmed(value, self.assignment.chosen.get(name))
-                fields[name] = against_the_calendar(value, today) if wanted.field.past else value
+        fields |= {n: self._value(w, today) for n, w in self.wanted.items() if n not in self.known}
         fields |= self._from_prose(fields, today)
         record = Record(fields | self.known, tuple(self.items.rows))
         return with_signs(record, self.template, self.traits, self.known)
+
+    def _value(self, wanted: Wanted, today: date) -> Value:
+        name = wanted.name
+        chosen = self.assignment.chosen.get(name)
+        if wanted.field.helper and chosen is None:
+            return Value(None, wanted.field.kind)
+        blank = chosen is None and not wanted.spelt_out and self._has_label_of(wanted)
+        pick = self.assignment.pick(name)
+        value = value_of(self.document, wanted, pick, self.signs(name), left_blank=blank)
+        return against_the_calendar(value, today) if wanted.field.past else value
+
+    def _has_label_of(self, wanted: Wanted) -> bool:
+        """Whether a page that was read as text shows the field's label with nothing after it."""
+        return any(
+            spot.page.kind != "scan"
+            and words.NOTHING.fullmatch(spot.text, part.start, max(part.start, part.end))
+            and wanted.score(part.label) >= FIRM_LABEL
+            for _, spot, part in self.traits.found.parts()
+        )
 
     def _from_prose(self, fields: Fields, today: date) -> Fields:
         wanted = {f.name: (f.kind, f.prose) for f in self.template.fields if f.prose is not None}
@@ -171,7 +185,3 @@ class Reading:
         return read_prose(
             self.document, wanted, sections, today=today, labelled=labelled, known=self.known
         )
-
-
-def _confirmed(value: Value, chosen: Ranked | None) -> Value:
-    return replace(value, checked=True) if chosen and chosen.checked else value

@@ -80,6 +80,10 @@ class Spot:
         return Spot(self.page, text, runs, *box, self.height, self.size, self.bold, self.cell)
 
     def evidence(self, start: int, end: int) -> Evidence:
+        if len(self.runs) == 1 and self.page.kind != "flow":
+            x0, top, x1, bottom = self.box_of(start, end)
+            box = Box(round(x0, 1), round(top, 1), round(x1, 1), round(bottom, 1))
+            return Evidence(self.text[start:end], "reader", self.page.number, box)
         runs = self._runs_in(start, end)
         cited = [self.page.evidence(r.line, r.start, r.start + r.length) for r in runs]
         first, last, text = cited[0], cited[-1], self.text[start:end]

@@ -36,10 +36,17 @@ def weigh_checks(
             _by_order(check, ranks)
         elif check.of[0].startswith(ITEM):
             _by_items(check, ranks, items)
-        elif all(ranks.get(name) for name in (*check.of, check.equals[0])):
+        elif _worth_trying(check, ranks):
             _by_sum(check, ranks, template)
         for name in (*check.of, *check.equals):
             ranks.get(name, []).sort(key=lambda ranked: -ranked.score)
+
+
+def _worth_trying(check: Check, ranks: Ranks) -> bool:
+    best = [ranks[name][0].score for name in (*check.of, check.equals[0]) if ranks.get(name)]
+    if len(best) <= len(check.of):
+        return False
+    return best[1] >= LABELLED or all(score >= LABELLED for score in best[::2])
 
 
 def _number(ranked: Ranked) -> Decimal:

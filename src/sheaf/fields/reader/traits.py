@@ -39,6 +39,7 @@ class Traits:
     def __init__(self, found: Candidates, template: Template) -> None:
         self.found = found
         self._own_titles = any_of(template.titles)
+        self.fits: dict[str, list[tuple[Candidate, float]]] = {}  # By shape, kept for `rank`.
         self._headings: dict[Candidate, Headings] = {}
 
     def of(self, trait: Trait, c: Candidate) -> float:
@@ -59,13 +60,10 @@ class Traits:
         if trait == "largest":
             return float(c.amount is not None and abs(c.amount.value) >= self._largest)
         peers = self.found.of(c.sort) if c.sort != "choice" else []
-        # A value whose label is known to mean something else does not count.
-        free = (
-            p
-            for p in (peers if trait == "first" else peers[::-1])
-            if not is_label(p.ties.own or p.part.label)
-        )
-        return float(c is next(free, None))
+        peers = peers if trait == "first" else peers[::-1]
+        if peers and c is peers[0]:
+            return 1.0
+        return 0.4 * (c is next((p for p in peers if not is_label(p.ties.own)), None))
 
     def _name_over(self, c: Candidate) -> Candidate:
         """An address has the place of the name above it."""
@@ -115,47 +113,41 @@ class Traits:
         return sorted(named, key=lambda spot: (-round(spot.size), spot.top))[:2] or largest
 
     def _by_title(self, c: Candidate) -> float:
-        if (
-            c.sort == "date"
-            and not c.ties.own
-            and not c.part.label
-            and c.end >= len(c.spot.text) - 1
-        ):
-            if (
-                words.DATELINE.fullmatch(c.spot.text, 0, c.start)
-                and c.sheet is self.found.sheets[0]
-            ):
-                return 1.0 if c.spot.top < c.spot.page.height / 2 else 0.8
-        if (
-            c.sort == "code"
-            and c.ties.own
-            and self.titles
-            and (kind := self._own_titles.search(c.ties.own) or words.A_DOCUMENT.search(c.ties.own))
-        ):
-            # "Delivery note no." is the number of a delivery note, but not of a goods receipt.
-            if any(key_of(kind[0])[-6:] in key_of(title.text) for title in self.titles):
-                return 0.8
-            if self._own_titles.search(c.ties.own):
-                return -0.5
+        labelled = c.ties.own or c.part.label
+        if c.sort == "date" and not labelled and self._is_dateline(c):
+            return 1.0 if c.spot.top < c.spot.page.height / 2 else 0.8
+        if c.sort == "code" and c.ties.own and (named := self._names_this_kind(c.ties.own)):
+            return named
         for title in self.titles:
             if c.spot is title:
-                aside = (
-                    c.spot.text[c.end : c.end + 1] == ")"
-                    and c.start
-                    and c.end < len(title.text) - 3
-                )
-                return 0.0 if aside else 1.0 if c.gap == c.part.start or c.sort == "date" else 0.1
-            if (
-                title.page is not c.spot.page
-                or c.start - c.part.start > 12
-                or (c.sort == "date" and (c.ties.own or c.part.label))
-            ):
+                if c.spot.text[c.end : c.end + 1] == ")" and c.end < len(title.text) - 3:
+                    return 0.0  # An aside in the title, such as a form's number.
+                return 1.0 if c.gap == c.part.start or c.sort == "date" else 0.1
+            if title.page is not c.spot.page or c.start - c.part.start > 12:
+                continue
+            if c.sort == "date" and labelled:
                 continue
             if c.spot is c.sheet.right(title) or c.spot is c.sheet.below(title):
                 return 0.8
             if abs(c.spot.middle - title.middle) < 3 * title.height:
                 return 0.55
         return 0.0
+
+    def _is_dateline(self, c: Candidate) -> bool:
+        """A date alone on its line, or after the name of a town."""
+        spot = c.spot
+        if c.sheet is not self.found.sheets[0] or c.end < len(spot.text) - 1:
+            return False
+        headed = spot.cell and any(t.way == "above" and t.strength > 0.9 for t in c.ties.all)
+        return bool(words.DATELINE.fullmatch(spot.text, 0, c.start)) and bool(c.start or not headed)
+
+    def _names_this_kind(self, label: str) -> float:
+        """ "Delivery note no." is the number of a delivery note, but not of a goods receipt."""
+        own = self._own_titles.search(label)
+        kind = own or words.A_DOCUMENT.search(label)
+        if kind and any(key_of(kind[0])[-6:] in key_of(title.text) for title in self.titles):
+            return 0.8
+        return -0.5 if own and self.titles else 0.0
 
     @cached_property
     def _largest(self) -> Decimal:
@@ -233,7 +225,7 @@ class Traits:
             or words.COURTESY.search(text)
             or words.ADDRESS.search(c.data)
             or words.CONTACT.search(text)
-            or c.ties.own
+            or (c.ties.own and not words.JUST_A_NAME.fullmatch(c.ties.own))
             or self.headings(c).role
         )
 

@@ -13,6 +13,7 @@ from sheaf.fields.reader.assign import Pick
 from sheaf.fields.reader.candidates import Candidate
 from sheaf.fields.reader.confidence import (
     MAYBE_THERE,
+    NOT_FOUND,
     UNCLEAR,
     Signs,
     confidence,
@@ -31,34 +32,43 @@ _LIST_JOINT = re.compile(r"\s*(?:[、，,;；|]| / | and | & )\s*")
 _HEADING_SCALE = re.compile(r"[(（][^()（）]{0,6}(万|亿)元[)）]")
 
 
-def value_of(document: Document, wanted: Wanted, pick: Pick, signs: Signs | None) -> Value:
-    kind = wanted.field.kind
-    alternatives = tuple(
-        Alternative(_data(wanted, r.candidate), _evidence(document, r))
-        for r in pick.rivals
-        if signs is None or doubt(signs, pick)
-    )
-    if pick.chosen is None or signs is None:
-        floor = WORTH_A_LOOK if wanted.spelt_out else WORTH_A_GLANCE
-        if pick.rivals and pick.rivals[0].score >= floor:
-            return Value(None, kind, flag=MAYBE_THERE, alternatives=alternatives)
-        return Value(None, kind)
-    c = pick.chosen.candidate
-    evidence, flag, sure = _evidence(document, pick.chosen), doubt(signs, pick), confidence(signs)
-    if c.other is not None and not pick.chosen.checked:
-        flag, sure = (
-            two_readings(evidence.text, c.data, c.other, is_date=kind is Kind.DATE),
-            sure / 2,
-        )
-        alternatives = (Alternative(c.other, evidence), *alternatives)
-    if c.spot.page.kind == "scan" and wanted.shape == "tax_id":
-        c.data = _mended_code(c.data)
-    if c.spot.page.kind == "scan" and (valid := digits_hold(c.data, wanted.shape)) is not None:
-        if not valid:
-            flag = wrong_digit("reader.check_digit", c.data)
-        elif flag is UNCLEAR:
-            flag = None
-    return Value(_data(wanted, c), kind, evidence, flag, round(sure, 3), alternatives)
+def value_of(
+    document: Document, wanted: Wanted, pick: Pick, signs: Signs | None, *, left_blank: bool = False
+) -> Value:
+    """`left_blank`: the page has the field's label, with nothing filled in."""
+    kind, chosen = wanted.field.kind, pick.chosen
+    if chosen is None or signs is None:
+        flag = _doubt_of_blank(wanted, pick, left_blank)
+        return Value(None, kind, flag=flag, alternatives=_others(document, wanted, pick, flag))
+    c = chosen.candidate
+    evidence, flag, sure = _evidence(document, chosen), doubt(signs, pick), confidence(signs)
+    others = _others(document, wanted, pick, flag)
+    if c.other is not None and not chosen.checked:
+        flag = two_readings(evidence.text, c.data, c.other, is_date=kind is Kind.DATE)
+        others, sure = (Alternative(c.other, evidence), *others), sure / 2
+    data = _data(wanted, c)
+    if c.spot.page.kind == "scan" and isinstance(data, str):
+        data = _mended_code(data) if wanted.shape == "tax_id" else data
+        if (valid := digits_hold(data, wanted.shape)) is False:
+            flag = wrong_digit("reader.check_digit", data)
+        elif valid and flag is UNCLEAR:
+            flag, others = None, ()
+    return Value(data, kind, evidence, flag, round(sure, 3), others, checked=chosen.checked)
+
+
+def _doubt_of_blank(wanted: Wanted, pick: Pick, left_blank: bool) -> Message | None:
+    best = pick.rivals[0].score if pick.rivals else -1.0
+    if best >= (WORTH_A_LOOK if wanted.spelt_out or left_blank else WORTH_A_GLANCE):
+        return MAYBE_THERE
+    # Only a description is known, so a blank is more often a missed wording than an absent value.
+    return None if wanted.spelt_out or left_blank else NOT_FOUND
+
+
+def _others(
+    document: Document, wanted: Wanted, pick: Pick, flag: Message | None
+) -> tuple[Alternative, ...]:
+    rivals = pick.rivals if flag else ()
+    return tuple(Alternative(_data(wanted, r.candidate), _evidence(document, r)) for r in rivals)
 
 
 def _mended_code(code: str) -> str:

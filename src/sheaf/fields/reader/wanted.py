@@ -132,9 +132,8 @@ class Wanted:
         parts = [label[start:end] for start, end in find_labels(label)] if width(label) < 40 else []
         scores = [self.meaning.score(part) for part in parts]
         # Beside an amount's own wording, neutral words ("for the job") do no harm.
-        least = (
-            0 if self.shape == "amount" and max(scores, default=0) >= SAME_WORDS else WEAK_WORDING
-        )
+        opens = scores and scores[0] >= SAME_WORDS and label.startswith(parts[0])
+        least = 0 if self.shape == "amount" and opens else WEAK_WORDING
         if not scores or min(scores) < least or self.sorts == ("name",):
             return 0.0
         return HOLDS_WORDING * max(scores)

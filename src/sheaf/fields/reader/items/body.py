@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 
 from sheaf.fields.reader import words
@@ -52,6 +53,7 @@ class Item:
         return [*self.before, self.figures, *self.after]
 
 
+@lru_cache(maxsize=4096)
 def is_figure(text: str) -> bool:
     return bool(_FIGURE.fullmatch(text))
 
@@ -60,7 +62,7 @@ def into_columns(spots: list[Spot], columns: Sequence[Column]) -> Row:
     row = Row(spots)
     for spot in spots:
         under = [c for c in columns if c.x0 < spot.x1 and spot.x0 < c.x1]
-        if len(under) > 1 and parse_number(spot.text):
+        if len(under) > 1 and not words.LETTER.search(spot.text) and parse_number(spot.text):
             under = [_column_of(spot, under)]
         if len(under) == 1:
             row.cells.setdefault(under[0], []).append(spot)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 from sheaf.fields.reader import words
 from sheaf.fields.reader.confidence import UNCLEAR, two_readings
@@ -20,15 +21,16 @@ from sheaf.records.value import Kind, Value
 LEGIBLE = 0.8  # An item's value is flagged where OCR is less sure than this.
 WRAPPED = 0.62  # A line that would be shorter than this share of the longest did not wrap.
 
-_PLAIN = re.compile(r"-?\d+(?:\.\d\d?)?")
+_PLAIN = re.compile(r"-?\d+(?:\.\d\d?|\.\d{4,})?|[$£]?\d{1,3}(?:,\d{3})*\.\d\d")
 _LEADING_CODE = re.compile(
     r"\[?((?=\S*\d)[A-Z0-9][A-Z0-9./_-]{3,})\]?(?:[ :–/-]+|$|(?=[\u3400-\u9fff]))"
 )
 
 
+@lru_cache(maxsize=4096)
 def _amount(text: str, habits: Habits) -> AmountMatch | None:
-    if _PLAIN.fullmatch(text):
-        return AmountMatch(0, len(text), Decimal(text))
+    if _PLAIN.fullmatch(text):  # Most cells are, and the full parser is ten times slower.
+        return AmountMatch(0, len(text), Decimal(text.lstrip("$£").replace(",", "")))
     if not is_figure(text):
         return None
     return parse_number(text, habits.decimal) or next(

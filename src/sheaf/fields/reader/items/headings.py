@@ -12,7 +12,7 @@ from sheaf.fields.reader.parts import LONGEST_LABEL, parts_of, width
 from sheaf.fields.reader.spots import Spot, join
 from sheaf.fields.reader.wanted import Wanted
 from sheaf.fields.vocabulary.matcher import is_label
-from sheaf.records.amounts import parse_number
+from sheaf.records.currencies import find_currencies
 
 NAMES_IT = 0.45  # The least that a heading must match a field.
 CURRENCY_ALONE = 0.5  # A column headed only "£" or "EUR".
@@ -32,11 +32,10 @@ class Column:
     x1: float
 
     def score(self, wanted: Wanted) -> float:
-        if wanted.shape == "amount" and parse_number(f"1 {self.heading.text}"):
+        label = self.heading.text if "%" in self.heading.text else tidy(self.heading.text)
+        if not label and wanted.shape == "amount" and find_currencies(self.heading.text):
             return CURRENCY_ALONE if wanted.score("amount") > NAMES_IT else 0.0
-        whole = wanted.score(
-            tidy(self.heading.text) if "%" not in self.heading.text else self.heading.text
-        )
+        whole = wanted.score(label)
         if whole < 0 or len(self.lines) == 1:
             return whole
         return max(whole, *(0.9 * wanted.score(line) for line in self.lines))
