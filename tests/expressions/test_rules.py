@@ -99,6 +99,7 @@ def test_any_text_gives_a_value_or_a_message(words):
     ("text", "expected"),
     [
         ("{{ total }} on {{ day }}{{ gap }}: {{ skills }}", "226.00 on 2026-03-04: Python, SQL"),
+        ("{% for s in skills[:金额 - 4] %}{{ s }}{% endfor %} {{ exclusive[1:] }}", "Python o"),
         ("{% if total > 100 %}{{ total }} {{ gap | default('x') | upper }}{% endif %}", "226.00 X"),
     ],
 )

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 FUEL = 1_000_000  # MiniJinja instructions: a fraction of a second.
 _JINJA_GLOBALS = {"range", "dict", "namespace", "loop"}
 _PLAIN_NAME = re.compile(r"\{\{-?\s*(?!loop\.)\w[\w.]*(?=\s*-?\}\})")
+_SLICE = re.compile(r"\[[^\[\]{}'\":]*:[^\[\]{}'\"]*\]")
 _JINJA_ONLY = re.compile(r"\{[%#]|\{\{-|-\}\}")
 
 
@@ -135,7 +136,9 @@ def _filled(compiled: Any, names: Names) -> Any:
 
 def _references(jinja: "Environment", text: str) -> set[str]:
     jinja.add_template("text", text)  # Reports bad syntax, which listing the names does not.
-    return jinja.undeclared_variables_in_template("text")
+    # MiniJinja lists a slice's bounds but not what is sliced, so ask again with plain subscripts.
+    unsliced = jinja.undeclared_variables_in_str(_SLICE.sub("[0]", text))
+    return jinja.undeclared_variables_in_template("text") | unsliced
 
 
 def _pieces(text: str) -> list[str | Rule] | None:
