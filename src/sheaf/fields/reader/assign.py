@@ -191,8 +191,11 @@ def _whose(
     if role and (side := c.sheet.side_heading(c.spot)) and side.text == role:
         return owner.score(role) > 0.4
     starts = (c.spot, c.ties.anchor or c.spot)
-    block = [c.spot, *(s for start in starts for s in c.sheet.upwards(start))]
-    for spot in sorted(block, key=lambda s: -s.top):
+    block = {c.spot, *(spot for start in starts for spot in c.sheet.upwards(start))}
+    left = c.sheet.left(starts[1])
+    if left and not role and any(p.spot is left and p.part.label for p in parties.values()):
+        block.add(left)  # "Buyer: Acme Ltd      Tax number: …"
+    for spot in sorted(block, key=lambda s: (-s.top, -s.x0)):
         for name, party in parties.items():
             if spot is party.spot or (len(party.data) > 4 and party.data in spot.text):
                 return name == owner.name

@@ -254,6 +254,8 @@ def _currencies_in(text: str) -> tuple[tuple[int, int, str, str], ...]:
 
 def _hinted(wanted: Wanted, traits: Traits) -> list[Ranked]:
     """The template's `cues`: words that only one country's documents have."""
+    if any(words.US_ADDRESS.search(s.text) for sheet in traits.found.sheets for s in sheet.spots):
+        return []
     by_key = {key_of(cue): code for code, cues in wanted.field.cues.items() for cue in cues}
     wording = any_of(tuple(cue for cues in wanted.field.cues.values() for cue in cues))
     return (

@@ -35,7 +35,7 @@ _PLACE = re.compile(r"(?: ?\([A-Z][\w ]{0,12}\)| [A-ZÄÖÜ][^\W\d]*\.?| bhd| lt
 
 _NO_NAME = re.compile(
     r"[壹贰叁肆伍陆柒捌玖拾佰仟][元圆万]|\d[.,]\d\d|\d{4}|[#=<>]|\b[a-z]{3,}[.!?]$|(?: [a-z]+){4}|[，。]"
-    r"|(?i:damen und herren|sir or madam|sirs?$|^herrn?$|^frau$|\b(?:no|nr)\.?$)"
+    r"|(?i:damen und herren|sir or madam|sirs?$|^add?ress?e?\b|(?:details|information)$|^herrn?$|^frau$|\b(?:no|nr)\.?$)"
 )
 _MISREAD = re.compile(
     r"(?<= )(?:[058][A-Z]{2,}|5/B|[A-Z]+[058][A-Z]+|[A-Z]0\.)(?= |$)|^[A-Z]{2,}[058][A-Z]+"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from itertools import combinations, product
+from itertools import combinations, islice, product
 
 from sheaf.fields.arithmetic import corrections, outcome, slack
 from sheaf.fields.reader.candidates import Candidate, Candidates
@@ -18,6 +18,7 @@ IN_WORDS = 0.3
 ITEMS_SUM = 0.15
 LABELLED = 0.42  # All members of a sum but one must have this much on their own.
 BESIDE_A_TERM = 0.41  # Enough to try in a sum, and not enough to be taken without one.
+INEXACT = 0.1  # For needing a tolerance, and again for needing an adjustment.
 MAY_LOSE = 0.9  # How much worse than the best labels a set that adds up may be.
 MOST_COMBINATIONS = 600
 
@@ -139,28 +140,32 @@ def _by_sum(check: Check, ranks: Ranks, template: Template) -> None:
             known = column.setdefault(_number(whole), [whole])
             if known[0].score < LABELLED:
                 known.insert(0, whole)
-    adjustments = [
-        _number(ranks[n][0]) for n in check.adjust if ranks.get(n) and ranks[n][0].score > LABELLED
-    ]
     _lift_neighbours(columns)
-    sets = _sets_that_hold(check, columns, corrections(adjustments))
+    adjustments = [ranks[name][0] for name in check.adjust if ranks.get(name)]
+    allowed = corrections(_number(ranked) for ranked in adjustments if ranked.label > LABELLED)
+    # Any figure could be a change or a rounding, so those must be labelled.
+    may_be_free = [i for i, n in enumerate(names) if not (i and template.by_name[n].helper)]
+    sets = (s for free in may_be_free for s in _sets_that_hold(check, columns, allowed, free))
     best = max(sets, key=lambda found: found[0], default=None)
     unchecked = sum(max(ranks[name][0].score, 0) for name in names)
-    if best is None or best[0] < unchecked - MAY_LOSE:
+    if best is not None and best[0] >= unchecked - MAY_LOSE:
+        _reward(dict(zip(names, best[1], strict=True)), ranks)
+
+
+def _reward(members: dict[str, Ranked], ranks: Ranks) -> None:
+    *terms, result = map(_number, members.values())
+    if not all(terms):  # Adding nothing proves little.
+        for ranked in members.values():
+            ranked.score += ADDS_UP / 3
         return
-    telling = all(map(_number, best[1]))  # Adding nothing proves little.
-    for name, ranked in zip(names, best[1], strict=True):
-        ranked.score = (
-            max(ranked.score + ADDS_UP, VOUCHED) if telling else ranked.score + ADDS_UP / 3
-        )
-        ranked.checked = ranked.checked or telling
+    for name, ranked in members.items():
+        ranked.score, ranked.checked = max(ranked.score + ADDS_UP, VOUCHED), True
         if ranked.parts:
             for other in ranks[name]:
                 other.score -= A_TERM * (other.candidate in ranked.parts)
             ranks[name].append(ranked)
-    terms = {_number(ranked) for ranked in best[1][:-1]} - {_number(best[1][-1])}
-    for ranked in ranks[names[-1]] if telling else ():
-        ranked.score -= A_TERM * (_number(ranked) in terms)
+    for ranked in ranks[list(members)[-1]]:
+        ranked.score -= A_TERM * (_number(ranked) != result and _number(ranked) in terms)
 
 
 def _lift_neighbours(columns: list[dict[Decimal, list[Ranked]]]) -> None:
@@ -175,29 +180,32 @@ def _lift_neighbours(columns: list[dict[Decimal, list[Ranked]]]) -> None:
 
 
 def _sets_that_hold(
-    check: Check, columns: list[dict[Decimal, list[Ranked]]], allowed: set[Decimal]
+    check: Check, columns: list[dict[Decimal, list[Ranked]]], allowed: set[Decimal], free: int
 ) -> Iterator[tuple[float, list[Ranked]]]:
-    """Each member in turn may go without a label; the others are drawn from the labelled."""
-    labelled = [
-        [v for v, ranks in column.items() if ranks[0].score >= BESIDE_A_TERM][:12]
-        for column in columns
-    ]
-    for free in range(len(columns)):
-        pools = [list(columns[free])[:60] if i == free else pool for i, pool in enumerate(labelled)]
-        for count, terms in enumerate(product(*pools[:-1])):
-            if count > MOST_COMBINATIONS:
-                break
-            made, room = outcome(check, terms), slack(check, terms)
-            for result in pools[-1]:
-                off = min(min(abs(result - made - c), abs(result + made + c)) for c in allowed)
-                if off <= room and result and (members := _members(columns, (*terms, result))):
-                    values = [abs(v) for v in (*terms, result)]
-                    loose = members[free].score < LABELLED
-                    # A small figure with another label (freight, say) may close a sum by right.
-                    named = members[free].candidate.ties.own and members[free].label < 0.2
-                    alien = named and (0 < free < len(terms) or values[free] < values[-1] / 2)
-                    if not (loose and (alien or off > room / 2 or not all(values))):
-                        yield sum(max(r.score, 0) for r in members) - 0.1 * bool(off), members
+    """Each with its worth. The member at `free` may go without a label; the others may not."""
+    *pools, results = (
+        list(column)[:60]
+        if index == free
+        else [value for value, ranks in column.items() if ranks[0].score >= BESIDE_A_TERM][:12]
+        for index, column in enumerate(columns)
+    )
+    for terms in islice(product(*pools), MOST_COMBINATIONS):
+        made, room = outcome(check, terms), slack(check, terms)
+        for result in filter(None, results):
+            # A credit note may print the minus on only some of its figures.
+            off, extra = min((abs(abs(result) - abs(made + c)), abs(c)) for c in allowed)
+            if off > room or not (members := _members(columns, (*terms, result))):
+                continue
+            if members[free].score >= LABELLED or (off <= room / 2 and _may_close(members, free)):
+                worth = sum(max(ranked.score, 0) for ranked in members)
+                yield worth - INEXACT * (bool(off) + bool(extra)), members
+
+
+def _may_close(members: list[Ranked], free: int) -> bool:
+    """A small figure with a label of its own, such as packing, closes a sum without being tax."""
+    values, loose = [abs(_number(ranked)) for ranked in members], members[free]
+    small = 0 < free < len(members) - 1 or values[free] < values[-1] / 2
+    return all(values) and not (small and loose.candidate.ties.own and loose.label < 0.2)
 
 
 def _members(

@@ -23,6 +23,7 @@ ALIAS = 0.95  # Acme Ltd (the "Supplier")
 PAIR = 0.95  # Two labels read as one: a row's and a column's, or a heading's and a label's.
 SENTENCE = (0.85, 0.8, 0.7)  # The last two words before it, the last four, the whole clause.
 FURTHER = 0.7  # Other words or values come between the label and the value.
+TOTAL_OF_COLUMN = 0.78
 AFTER = 0.62
 BELOW = 0.55
 RUNNING = 50  # Characters into a line; from here on it is a sentence, not a label and its value.
@@ -328,6 +329,11 @@ def _has_value_beside(sheet: Sheet, label: Spot) -> bool:
     return parts_of(label.text)[-1].colon or not right.styled_like(label)
 
 
+def _has_figure_right(sheet: Sheet, spot: Spot) -> bool:
+    right = sheet.right(spot)
+    return right is not None and bool(words.DIGIT.search(right.text)) and not label_in(right.text)
+
+
 def _crossed(c: "Candidate", beside: str, over: str) -> Iterator[Tie]:
     """A row's heading with a column's heading."""
     sheet, spot = c.sheet, c.spot
@@ -338,15 +344,15 @@ def _crossed(c: "Candidate", beside: str, over: str) -> Iterator[Tie]:
         return
     column = over
     if not column:
-        uppers = (s for s in sheet.upwards(spot, 2.5) if not words.DIGIT.search(s.text))
-        head = next(uppers, None)
-        narrow = head is not None and width(head.text) < LONGEST_LABEL / 2
-        column = (_as_label(head) if narrow else "") or _as_label(sheet.column_heading(spot))
-        if column and not beside:
-            yield Tie(
-                column, "column", FURTHER - 0.2 * (_heads_a_list(c) or bool(row)) + 0.1 * spot.bold
-            )
-        elif column and head is not None and narrow and spot.cell is not None:
+        head = next((s for s in sheet.upwards(spot, 2.5) if not words.DIGIT.search(s.text)), None)
+        near = _as_label(head) if head and width(head.text) < LONGEST_LABEL / 2 else ""
+        column = near or _as_label(sheet.column_heading(spot))
+        if column and words.TOTAL.match(row) and (not beside or _has_figure_right(sheet, spot)):
+            yield Tie(column, "column", TOTAL_OF_COLUMN)
+        elif column and not beside:
+            one_of_many = _heads_a_list(c) or bool(row)
+            yield Tie(column, "column", FURTHER - 0.2 * one_of_many + 0.1 * spot.bold)
+        elif near and spot.cell is not None:
             yield Tie(column, "column", BELOW)
     if row and column:
         yield Tie(f"{row} {column}", "pair", PAIR)

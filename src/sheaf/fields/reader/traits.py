@@ -24,7 +24,8 @@ HEAD, FOOT = 0.08, 0.86  # Of the page's height.
 TOPMOST = 0.42
 BIG = 0.25
 IN_FOOT = 0.3  # Or in a one-line return address, or under a greeting.
-OWN_DOMAIN = 0.3
+OWN_STATION = re.compile(r"\w{2,5}(?<![油务电气])站")
+_DOMAIN = 0.3
 CONTACT_BELOW = 0.15
 ADDRESS_BELOW = 0.15
 BRAND = 0.15
@@ -202,6 +203,8 @@ class Traits:
         return senders
 
     def _is_free(self, c: Candidate) -> bool:
+        if _STATION.fullmatch(c.data):
+            return False
         if company_likeness(c.data) >= 0.7:
             own = c.ties.own
             labelled = is_label(own) and not (
@@ -222,6 +225,7 @@ class Traits:
             or len(words.DIGIT.findall(text)) > 3
             or self._own_titles.search(text)
             or (c.spot in self.titles and words.A_DOCUMENT.search(text))
+            or text[0] in "(（"
             or words.COURTESY.search(text)
             or words.ADDRESS.search(c.data)
             or words.CONTACT.search(text)
@@ -252,7 +256,11 @@ class Traits:
         return bool(closes) and company_likeness(c.data) >= A_COMPANY
 
     def _at_top(self, c: Candidate, rank: int) -> float:
-        if rank > 8:
+        if rank > 8 or (
+            words.HAN.match(c.data)
+            and company_likeness(c.data) < A_COMPANY
+            and c.spot not in self.prominent[:2]
+        ):
             return 0.0
         block = [spot.text for spot in c.sheet.downwards(c.spot)][:6]
         high = c.spot.top < 0.35 * c.spot.page.height

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from sheaf.fields.reader import words
 from sheaf.fields.reader.items.headings import Column, rule_between
@@ -190,7 +190,13 @@ def _sums_up(
     first = worded[0]
     label = parts_of(first.text)[0].label or first.text
     if any(words.TOTAL.match(spot.text) for spot in worded[:2]):
-        return not full or is_label(label) or " " not in label or bool(words.HAN.search(label))
+        return (
+            not full
+            or filled < 2
+            or is_label(label)
+            or " " not in label
+            or bool(words.HAN.search(label))
+        )
     if full:
         return False
     own = (
@@ -226,11 +232,18 @@ def _add(
     item = Item(row)
     if last is None:
         reach = _chain(row, loose[::-1])
-        centred = names not in row.cells or (reach and row.spots[0].styled_like(reach[0].spots[0]))
+        reach = list(takewhile(lambda upper: names in upper.cells, reach))
+        centred = names not in row.cells or all(_in_line(upper, row, names) for upper in reach)
         item.before = reach[::-1] if centred else []
     else:
         _share(last, loose, item, hangs=bool(items[0].before) or names not in row.cells)
     items.append(item)
+
+
+def _in_line(upper: Row, row: Row, names: Column | None) -> bool:
+    """Whether the line above is the start of the same text, and not a heading over a group."""
+    first, own = upper.spots[0], row.cells[names][0] if names else row.spots[0]
+    return first.styled_like(own) and abs(first.x0 - own.x0) < own.height / 2
 
 
 def _chain(start: Row, outwards: Sequence[Row]) -> list[Row]:

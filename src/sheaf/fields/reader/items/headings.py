@@ -56,7 +56,7 @@ def header_at(rows: list[list[Spot]], index: int, wanted: Sequence[Wanted]) -> H
     ):
         return None
     row = [piece for spot in rows[index] for piece in _split(spot)]
-    if len(row) < 2:
+    if len(row) < 2 or (len(rows[index]) == 1 and len(row) < 3):
         return None
     named = [[w for w in wanted if w.score(spot.text) >= NAMES_IT] for spot in row]
     fields = {w.name for group in named for w in group if not w.field.helper}
