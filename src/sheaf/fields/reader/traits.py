@@ -24,13 +24,13 @@ HEAD, FOOT = 0.08, 0.86  # Of the page's height.
 TOPMOST = 0.42
 BIG = 0.25
 IN_FOOT = 0.3  # Or in a one-line return address, or under a greeting.
-OWN_STATION = re.compile(r"\w{2,5}(?<![油务电气])站")
-_DOMAIN = 0.3
+OWN_DOMAIN = 0.3
 CONTACT_BELOW = 0.15
 ADDRESS_BELOW = 0.15
 BRAND = 0.15
 TILL_ROLL = 28  # Line heights across. Such a narrow page is not posted to anyone.
 
+_STATION = re.compile(r"\w{2,5}(?<![油务电气])站")  # A ticket names two; neither sold it.
 _DOMAIN = re.compile(r"(?:@|www\.|://)(?:www\.)?([a-z0-9-]{3,})\.", re.IGNORECASE)
 
 
