@@ -122,17 +122,16 @@ def _regions(rows: list[list[str]], merges: Sequence[Merge]) -> Iterator[Grid]:
     for table, group in groupby(kept, key=roles.__getitem__):
         indexes = list(group)
         used = [col for index in indexes for col, text in enumerate(rows[index]) if text]
+        columns = range(min(used, default=0), max(used, default=-1) + 1)
         cells = []
         for position, index in enumerate(indexes):
             row = rows[index] + [""] * (width - len(rows[index]))
-            for col in range(min(used, default=0), max(used, default=-1) + 1):
+            for col in columns:
                 if (index, col) in covered or not (table or row[col]):
                     continue
                 rowspan, colspan = spans.get((index, col), (1, 1))
                 if not table:  # Loose text runs on over empty cells, as it does in Excel.
-                    colspan = next(
-                        (n for n, text in enumerate(row[col:]) if n and text), width - col
-                    )
+                    colspan = next((c for c in range(col + 1, width) if row[c]), width) - col
                 rowspan = min(rowspan, len(indexes) - position) if table else 1
                 cells.append(GridCell(position, col, (paragraph(row[col]),), rowspan, colspan))
         titled = bool(table) and not any(map(_NUMBER.fullmatch, rows[indexes[0]]))

@@ -62,6 +62,10 @@ class PdfFile:
         entries: list[Entry] = []
         writes = False
         with closing(self._page(number)) as page:
+            side = round(max(page.get_size()))
+            limits.check(
+                side, limits.PAGE_SIDE, self._name, "points to a page's side", "磅的页边长"
+            )
             reader = PdfPage(page, number)
             if raw.FPDFPage_GetAnnotCount(page):
                 entries, writes = read_annotations(page, self._pdf.formenv, number, reader.frame)
@@ -80,15 +84,7 @@ class PdfFile:
 
     def _page(self, number: int) -> pdfium.PdfPage:
         with problems.blame_file(self._name):
-            page = self._pdf[number - self._first_page]
-            limits.check(
-                round(max(page.get_size())),
-                limits.PAGE_SIDE,
-                self._name,
-                "points on a page's side",
-                "磅的页面边长",
-            )
-        return page
+            return self._pdf[number - self._first_page]
 
     def close(self) -> None:
         try:
