@@ -54,7 +54,7 @@ _SOURCES = {
         r"|institute?|polytechnic|academy|school"
         r"|conservatory|(?:hochschule|[ée]cole|politecnico)(?: (?-i:[A-Z])\w+){0,3})\b"
         rf"(?: (?:University|College|Institute)\b)?"
-        rf"(?: (?i:of|for|de|du|di|van|at)(?: the)?(?: (?:and |& |of |at )?(?!(?:<degree_words>)\b)"
+        rf"(?: (?i:of|for|del?|du|di|van|at)(?: the)?(?: (?:and |& |of |at |de )?(?!(?:<degree_words>)\b)"
         rf"[{_CAPITAL}][^\W\d][\w'-]{{0,24}}){{1,5}}| (?:London|Dublin|Cork|Berlin|München))?"
     ),
     "place": rf"(?<![A-Za-z])(?=[A-Z])(?i:<places>)(?![A-Za-z])|(?=[{_HAN}])(?:<chinese_places>)",
@@ -100,7 +100,11 @@ def find_companies(text: str) -> list[NameMatch]:
     spans = _latin_companies(plain)
     if not text.isascii():
         spans += _trimmed("chinese_company", "chinese_lead", plain)
-    return [NameMatch(a, b, "company", text[a:b]) for a, b in sorted(spans) if b - a >= 4]
+    return [
+        NameMatch(a, b, "company", text[a:b])
+        for a, b in sorted(spans)
+        if b - a >= 4 and text[a:b] not in _set("not_companies")
+    ]
 
 
 def find_schools(text: str) -> list[NameMatch]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from sheaf.documents.model import Document, Line, Page
+from sheaf.documents.model import Cell, Document, Line, Page
 from sheaf.records.numerals import narrow
 from sheaf.records.value import Box, Evidence, Method
 
@@ -26,6 +26,7 @@ _NUMBERING = (
     r"|[一二三四五六七八九十]+、|第[一二三四五六七八九十百\d]+[条章节](?![的规约所第])|[•●·▪■◆◇►✓*\uf000-\uf8ff]|- |§ ?\d)"
 )
 _PAGE_NUMBER = re.compile(r"-? ?\d{1,3} ?-?")
+_POINT = re.compile(r"(?i:(?:\w{1,9}[ ./-])?(?:19|20)\d\d(?:[./年-]\d\d?月?)?|present|now|至今)")
 _OPENS_ITEM = re.compile(_NUMBERING)
 _OPENS_LABEL = re.compile(r"[\u4e00-\u9fff ]{2,7}(?:\([^)]{1,8}\))?:")
 _ENDS_OPEN = re.compile(r"(?:[,、(&]|\b(?:the|of|and|or|to|by|in|a|an|for|with|this))$")
@@ -43,7 +44,7 @@ class Placed(NamedTuple):
     page: Page
     number: int
     block: int
-    cell: Box | None
+    cell: Cell | None
 
     @property
     def line(self) -> Line:
@@ -148,7 +149,7 @@ class Flow:
 
     @staticmethod
     def _labels_of(placed: Placed) -> tuple[str, ...]:
-        box, lines = placed.cell or placed.box, placed.page.lines
+        box, lines = placed.cell.box if placed.cell else placed.box, placed.page.lines
         height = placed.box.bottom - placed.box.top
         row = [n for n in lines if n.box.x1 <= placed.box.x0 + 1 and same_row(n.box, box)]
         row.sort(key=lambda line: (line.box.x1, -abs(line.box.top - placed.box.top)))
@@ -177,7 +178,7 @@ def same_row(one: Box, other: Box) -> bool:
 
 def _body(page: Page) -> Iterator[Placed]:
     """Running headers would break a sentence that goes on over the page."""
-    cells = {n: cell.box for table in page.tables for cell in table.cells for n in cell.lines}
+    cells = {n: cell for table in page.tables for cell in table.cells for n in cell.lines}
     for index, block in enumerate(page.blocks):
         if block.kind != "footer" and (block.kind != "header" or page.number == 1):
             for number in range(block.start, block.stop):
@@ -188,6 +189,9 @@ def _body(page: Page) -> Iterator[Placed]:
 
 def _joint(before: Placed, after: Placed, right: float) -> str:
     tail, head = narrow(before.line.text), narrow(after.line.text)
+    beside = before.page is after.page and same_row(before.box, after.box)
+    if beside and _POINT.fullmatch(tail) and _POINT.fullmatch(head):
+        return " - "  # The columns "From" and "To".
     if not _runs_on(before, after, tail, head, right):
         return "\n"
     chinese = max(tail[-1], head[0]) >= "\u2e80" and not _OPENS_ITEM.fullmatch(tail)
@@ -198,7 +202,7 @@ def _runs_on(before: Placed, after: Placed, tail: str, head: str, right: float) 
     if _OPENS_ITEM.fullmatch(tail):
         return True
     continues = head[0].islower() and "@" not in head and len(tail) > FULL_LINE
-    if before.cell != after.cell:
+    if before.cell is not after.cell:
         return continues and before.page is not after.page
     if before.page is after.page and same_row(before.box, after.box):
         return continues
@@ -219,7 +223,7 @@ def _runs_on(before: Placed, after: Placed, tail: str, head: str, right: float) 
     if abs(before.size - after.size) > RESIZED * before.size:
         return False
     if before.cell:
-        right = before.cell.x1
+        right = before.cell.box.x1
     elif same_block and len(tail) > 2 * FULL_LINE:
         block = before.page.blocks[before.block]
         right = block.box.x1 if block.stop - block.start > 2 else right

@@ -51,7 +51,9 @@ def _figures(text: str) -> Iterator[tuple[AmountMatch, Filler]]:
         if match is upper:
             continue
         value, end = abs(match.value), match.end
-        if after and _RANGE.fullmatch(text, match.end, after.start + (after.value < 0)):
+        if after and text[end - 1] == "万" and after.start == end == after.end - 1:
+            upper, end, value = after, after.end, value + after.value * 1000  # 2万5.
+        elif after and _RANGE.fullmatch(text, match.end, after.start + (after.value < 0)):
             upper, end = after, after.end
             digits = re.search(r"\d+(?:\.\d+)?", text[after.start : after.end].replace(",", ""))
             factor = abs(after.value) / Decimal(digits[0]) if digits and Decimal(digits[0]) else 1

@@ -19,6 +19,10 @@ Texts = Annotated[
 Sections = dict[str, Texts]
 """The headings that open each named part of a document."""
 
+TOP = "top"  # The section before the first heading.
+HEADING = "heading"  # The headings themselves.
+UNKNOWN = "unknown"  # Under a heading that looks like the others but is not listed.
+
 
 class _Part(BaseModel):
     model_config = ConfigDict(
@@ -80,7 +84,8 @@ class Prose(_Part):
 
     @property
     def section_names(self) -> set[str]:
-        return {name for rule in self.rules for name in (*rule.sections, *rule.not_in)}
+        named = {name for rule in self.rules for name in (*rule.sections, *rule.not_in)}
+        return named - {TOP, HEADING, UNKNOWN}
 
     @model_validator(mode="after")
     def _patterns_compile(self) -> Self:
