@@ -1,6 +1,7 @@
 import io
 
 import docx
+import openpyxl
 import pytest
 from docx.shared import Pt, RGBColor
 
@@ -156,6 +157,16 @@ def test_old_formats_go_through_libreoffice():
     if convert.find_libreoffice() is None:
         missing("LibreOffice is not installed")
     assert read_document(convert.convert(RTF, "a.rtf", "doc"), "a.wps").text == "Total 226.00"
+
+
+@pytest.mark.parametrize("format", ["xls", "ods"])
+def test_older_and_open_workbooks_are_read(format):
+    if convert.find_libreoffice() is None:
+        missing("LibreOffice is not installed")
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["Total", 226.5])
+    data = convert.convert(as_bytes(workbook), "a.xlsx", format)
+    assert read_document(data, "a").text == "Total\n226.5"
 
 
 def test_without_libreoffice_the_message_says_what_to_do(monkeypatch):

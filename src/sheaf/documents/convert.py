@@ -30,7 +30,7 @@ def find_libreoffice() -> str | None:
 
 
 def convert(data: bytes, name: str, to: str) -> bytes:
-    """`to` is "docx", "xlsx" or "pdf"."""
+    """`to` is a suffix, such as "docx" or "pdf"."""
     program = find_libreoffice()
     if program is None:
         raise SheafError(

@@ -50,7 +50,7 @@ def read_workbook(data: bytes, name: str, *, merged: bool = True) -> Content:
         top, left = sheet.start
         merges = [
             ((r0 - top, c0 - left), (r1 - top, c1 - left))
-            for (r0, c0), (r1, c1) in sheet.merged_cell_ranges or ()
+            for (r0, c0), (r1, c1) in (merged and sheet.merged_cell_ranges) or ()
         ]
         rows = [[_shown(value) for value in row] for row in sheet.to_python()]
         items += [*_regions(rows, merges), PageBreak()]

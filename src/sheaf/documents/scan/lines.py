@@ -11,6 +11,7 @@ from sheaf.documents.scan.detect import Strip
 from sheaf.documents.scan.ink import Ink
 from sheaf.documents.scan.models import Pixels
 from sheaf.documents.scan.recognise import LineReader, mean_confidence, read_strip, weight
+from sheaf.documents.scan.seals import without_traces
 from sheaf.documents.scan.strays import stray_strips, with_faint_minus
 from sheaf.documents.scan.words import split_line, word_of
 
@@ -50,6 +51,8 @@ def read_words(
         if mean_confidence(glyphs) >= LEGIBLE_STRAY and any(g.text.isalnum() for g in glyphs):
             words += split_line(glyphs, strip, grey, [])
     words = [w for w in words if w.text not in _SPECKS or w.confidence > SURE_MARK]
+    if sealed is not None:
+        words = without_traces(words, grey, sealed)
     return with_faint_minus(_one_body_size(words), ink)
 
 
