@@ -104,8 +104,14 @@ class Parser(Agent):
             return await self._second_opinion(task, document, record)
         if source.pages is not None:
             document = document.part(*source.pages)
-        fields = doubtful_fields(record, self.template, empty_too=self.spec.ask == "empty")
-        items = doubtful_items(record, self.template, any(page.tables for page in document.pages))
+        fields = doubtful_fields(
+            record,
+            self.template,
+            document,
+            empty_too=self.spec.ask == "empty",
+            sees=self.cascade.sees,
+        )
+        items = doubtful_items(record, self.template, document)
         if not fields and not items:
             return record
         asker = await asyncio.to_thread(Asker, self, task, document, self.template)

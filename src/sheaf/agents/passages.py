@@ -104,9 +104,14 @@ class Passages:
         )
         return list(dict.fromkeys([index, *near, *level]))
 
-    def best(self, scores: Sequence[float], tokens: int, reach: int) -> set[int]:
-        """The rows that score above 0, best first and with their surroundings, while they fit."""
-        chosen: set[int] = set()
+    def best(
+        self, scores: Sequence[float], tokens: int, reach: int, had: Collection[int] = ()
+    ) -> set[int]:
+        """The rows that score above 0, best first and with their surroundings, while they fit.
+
+        Those that were `had` already cost nothing.
+        """
+        chosen = set(had)
         for index in sorted(range(len(scores)), key=lambda index: -scores[index]):
             if scores[index] <= 0 or tokens <= 0:
                 break

@@ -9,12 +9,12 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from sheaf.agents.claims import Claim
+from sheaf.agents.doubts import meaning_for
 from sheaf.documents.model import Document
 from sheaf.errors import Message
 from sheaf.fields.checks import apply_checks
 from sheaf.fields.ground import same
 from sheaf.fields.template import Field, Template
-from sheaf.fields.vocabulary.matcher import meaning_of
 from sheaf.records.amounts import parse_number
 from sheaf.records.dates import parse_date
 from sheaf.records.record import Fields, Record
@@ -137,10 +137,7 @@ def _its_own(field: Field, claim: Claim, record: Record, claims: Mapping[str, Cl
     taken += [other.evidence for name, other in claims.items() if name != field.name]
     if any(other is not None and _overlap(other, claim.evidence) for other in taken):
         return False
-    meaning = meaning_of(
-        field.name, field.desc, labels=field.labels, concepts=field.concepts, avoid=field.avoid
-    )
-    return meaning.score(claim.label) >= 0
+    return meaning_for(field).score(claim.label) >= 0
 
 
 def _overlap(first: Evidence, second: Evidence) -> bool:
