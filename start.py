@@ -31,7 +31,7 @@ def set_up(extras: str) -> None:
     print("Setting Sheaf up. This takes a minute or two, once.", file=sys.stderr)
     if not stamp.exists():
         venv.create(VENV, with_pip=True)
-    install = ["-m", "pip", "install", "-q", "--no-compile", "-c", "constraints.txt"]
+    install = ["-m", "pip", "install", "-q", "-c", "constraints.txt"]
     if status := subprocess.call([PYTHON, *install, "-e", f".{extras}"], cwd=ROOT, stdout=2):
         sys.exit(status)
     stamp.write_text(fingerprint() + extras)

@@ -5,10 +5,13 @@ import locale
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from sheaf.errors import Language
 from sheaf.records.value import Data
-from sheaf.storage.database import Database
+
+if TYPE_CHECKING:
+    from sheaf.storage.database import Database
 
 
 def system_language() -> Language:
@@ -20,7 +23,7 @@ def system_language() -> Language:
 
 
 class Settings:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: "Database") -> None:
         self._database = database
 
     def get(self, name: str) -> Data:

@@ -168,7 +168,7 @@ class Templates:
 
     def _reread(self, template: Template) -> None:
         for table in self._services.tables.catalog.all():
-            if table.template == template.name:
+            if table.layout.template == template.name:
                 self._workspace.teacher.reread(table.id, template)
         self._workspace.teacher.settle()
 
