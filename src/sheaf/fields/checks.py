@@ -87,7 +87,8 @@ def _alone(field: Field, value: Value) -> Value:
             value,
             Message(
                 "check.missing",
-                f"{field.called('en')} was not found, though such documents state it. Type it in or confirm the blank.",
+                f"{field.called('en')} was not found, though such documents state it. "
+                "Type it in or confirm the blank.",
                 f"未找到{field.called('zh')}，而此类文件通常都有。请填写或确认留空。",
             ),
         )
@@ -214,7 +215,7 @@ class _Checked:
         en, zh = self._called([name], "")
         flag = Message(
             "check.items",
-            f"The items add up to {total}, but {en} is {result}. An item may be missing or misread.",
+            f"The items add up to {total}, but {en} is {result}. One may be missing or misread.",
             f"明细合计为 {total}，但{zh}为 {result}。可能有明细遗漏或识别有误。",
         )
         doubted = [item for item in self.items if not item[column].checked] or self.items[-1:]
@@ -229,7 +230,7 @@ class _Checked:
                 (en, zh), (en_late, zh_late) = self._called([early], ""), self._called([late], "")
                 flag = Message(
                     "check.order",
-                    f"{en} ({first.data}) should not be after {en_late} ({second.data}). Check both.",
+                    f"{en} ({first.data}) is after {en_late} ({second.data}). Check both.",
                     f"{zh}（{first.data}）不应晚于{zh_late}（{second.data}）。请核对两者。",
                 )
                 self.fields[early], self.fields[late] = (

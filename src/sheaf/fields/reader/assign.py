@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from sheaf.fields.reader.candidates import Candidate
 from sheaf.fields.reader.ranking import Ranked
-from sheaf.fields.reader.traits import Traits
 from sheaf.fields.reader.wanted import SAME_WORDS, Wanted, wordings
 from sheaf.fields.vocabulary.matcher import meaning_of
 
@@ -135,7 +134,7 @@ class Assignment:
                     most = max(most, ranked.score + max(0, next(swapped, 0)) - kept)
         return most
 
-    def weigh_belonging(self, wanted: Wanted, ranks: list[Ranked], traits: Traits) -> None:
+    def weigh_belonging(self, wanted: Wanted, ranks: list[Ranked]) -> None:
         """Favour what stands with the field's `near` value, as a tax number with its company."""
         assert wanted.field.near is not None
         owner = self.wanted[wanted.field.near]
@@ -154,7 +153,7 @@ class Assignment:
                 for tie in c.ties.all
             ):
                 ranked.score += BELONGS
-            elif (whose := _whose(c, owner, parties, traits)) is not None:
+            elif (whose := _whose(c, owner, parties)) is not None:
                 ranked.score += BELONGS if whose else -STRAYS
             elif owner.shape in ("party", "company") and not owner.where.get("letterhead"):
                 ranked.score -= 1.4 * STRAYS
@@ -162,14 +161,14 @@ class Assignment:
                 ranked.score += 0.1
         ranks.sort(key=lambda ranked: -ranked.score)
 
-    def weigh_conditions(self, wanted: Wanted, ranks: list[Ranked], traits: Traits) -> None:
+    def weigh_conditions(self, wanted: Wanted, ranks: list[Ranked]) -> None:
         for condition, labels in wanted.field.labels_when.items():
             name, _, option = condition.partition("=")
             if name in self.chosen and self.chosen[name].candidate.data == option:
                 preferred = wordings(labels)
                 for ranked in ranks[:12]:
                     c = ranked.candidate
-                    near = (c.ties.own, traits.headings(c).role)
+                    near = (c.ties.own, c.headings.role)
                     ranked.score += PREFERRED * (max(map(preferred.score, near)) >= SAME_WORDS)
         ranks.sort(key=lambda ranked: -ranked.score)
 
@@ -183,11 +182,9 @@ def _same(one: Candidate, other: Candidate) -> bool:
     return a == b or (not isinstance(a, str) and not isinstance(b, str) and a == -b)
 
 
-def _whose(
-    c: Candidate, owner: Wanted, parties: Mapping[str, Candidate], traits: Traits
-) -> bool | None:
+def _whose(c: Candidate, owner: Wanted, parties: Mapping[str, Candidate]) -> bool | None:
     """Whether it stands in the owner's block or in another party's; None if in neither."""
-    role = traits.headings(c).role
+    role = c.headings.role
     if role and (side := c.sheet.side_heading(c.spot)) and side.text == role:
         return owner.score(role) > 0.4
     starts = (c.spot, c.ties.anchor or c.spot)

@@ -8,12 +8,14 @@ from typing import Literal
 
 from sheaf.documents.model import Document
 from sheaf.fields.reader import words
+from sheaf.fields.reader.headings import Headings, headings_of
+from sheaf.fields.reader.inline import ties_of
 from sheaf.fields.reader.marks import Habits, habits_of, marks_of
 from sheaf.fields.reader.names import is_mere_lead, mended_name, name_spans, rest_of_name
 from sheaf.fields.reader.parts import Part, parts_of, width
 from sheaf.fields.reader.sheet import Sheet, open_label
 from sheaf.fields.reader.spots import Spot, join, join_wrapped, spots_of
-from sheaf.fields.reader.ties import Ties, ties_of
+from sheaf.fields.reader.ties import Ties
 from sheaf.fields.vocabulary.matcher import find_labels
 from sheaf.records.amounts import AmountMatch
 from sheaf.records.dates import parse_date
@@ -50,12 +52,19 @@ class Candidate:
     doubt: float = 0.0  # How far its own spelling speaks against it.
     cited: Spot | None = None  # The whole of a value that goes on below `spot`.
     found_ties: Ties | None = None
+    found_headings: Headings | None = None
 
     @property
     def ties(self) -> Ties:
         if self.found_ties is None:
             self.found_ties = ties_of(self)
         return self.found_ties
+
+    @property
+    def headings(self) -> Headings:
+        if self.found_headings is None:
+            self.found_headings = headings_of(self)
+        return self.found_headings
 
     @property
     def whole(self) -> bool:
@@ -86,6 +95,7 @@ class Candidates:
     def __init__(self, sheets: Sequence[Sheet], habits: Habits) -> None:
         self.sheets = sheets
         self.habits = habits
+        self.fits: dict[str, list[tuple[Candidate, float]]] = {}  # By shape, kept for `rank`.
         self._found: dict[Sort, list[Candidate]] = {}
 
     def of(self, sort: Sort) -> list[Candidate]:
@@ -97,8 +107,8 @@ class Candidates:
                 for candidate in _figures(sheet, spot, part, self.habits):
                     self._found[candidate.sort].append(candidate)
         else:
-            find = _FINDERS[sort]
-            self._found[sort] = [c for place in self.parts() for c in find(*place)]
+            find = _FINDERS.get(sort)
+            self._found[sort] = [c for place in self.parts() for c in find(*place)] if find else []
         return self._found[sort]
 
     def parts(self) -> Iterator[tuple[Sheet, Spot, Part]]:

@@ -57,13 +57,13 @@ def rank_options(wanted: Wanted, traits: Traits) -> list[Ranked]:
         ticked = _ticked(c)
         if ticked is False:
             continue
-        label = label_worth(_from_first_box(c) if ticked else c, wanted, traits)
+        label = label_worth(_from_first_box(c) if ticked else c, wanted)
         written = c.spot.text[c.start : c.end]
         brief = len(written) <= (2 if written.isascii() else 1) or written.lower() == "out"
         answers = label > 0.3 and (c.whole or ticked or c.start == c.part.start)
         if (brief or field.kind is Kind.YESNO) and not answers:
             continue  # Such a word is an option only as the answer to its label.
-        titled = c.spot in traits.titles
+        titled = c.spot in traits.titles.spots
         if not titled and company_likeness(c.spot.text) >= A_COMPANY and not c.whole:
             continue
         if (
@@ -160,7 +160,7 @@ def _in_full(wanted: Wanted, traits: Traits) -> Iterator[Ranked]:
                 if match := pattern.search(spot.text):
                     c = _choice(option, sheet, spot, *match.span())
                     if (ticked := _ticked(c)) is not False:
-                        label = max(0, label_worth(c, wanted, traits))
+                        label = max(0, label_worth(c, wanted))
                         sure = ticked or not option.isascii()
                         yield Ranked(
                             c, label + TICK * bool(ticked) + MENTIONED / (1 if sure else 3), label
@@ -208,7 +208,7 @@ def rank_currencies(
             for match in _currencies_in(spot.text):
                 c = _choice(match[2], sheet, spot, match[0], match[1])
                 c.other = match[3]
-                label = max(0.0, label_worth(c, wanted, traits)) if c.whole or c.part.label else 0.0
+                label = max(0.0, label_worth(c, wanted)) if c.whole or c.part.label else 0.0
                 at = any(
                     a.spot is spot or (a.spot.page is spot.page and a.spot.level_with(spot))
                     for a in amounts

@@ -89,7 +89,7 @@ def doubt(signs: Signs, pick: Pick) -> Message | None:
     if signs.label < 0.3:
         return Message(
             "reader.no_label",
-            "No label on the page names this value; it was taken for its place and form. Confirm it.",
+            "No label on the page names this value; it was taken for its place or form. Check it.",
             "页面上没有标签说明该值，仅根据位置和形式判断。请确认。",
         )
     return Message(

@@ -26,7 +26,8 @@ _PERSON = re.compile(
 _COMPANY = re.compile(r"(?i)\b(?:company|business|organi[sz]ation|firm)\b|单位|公司|企业|机构")
 _WHO = re.compile(r"(?i)^who\b|^是?谁")
 _ISSUER = re.compile(
-    r"(?i)issu(?:ed|er|es|ing)|letterhead|sen[dt]s? (?:by|it|this|the)|wrote|出具|开具|签发|抬头|发出?.{0,3}的"
+    r"(?i)issu(?:ed|er|es|ing)|letterhead|sen[dt]s? (?:by|it|this|the)|wrote"
+    r"|出具|开具|签发|抬头|发出?.{0,3}的"
 )
 _WE_BUY = re.compile(r"(?i)\b(?:buy|order)\w* from|\bsent to|向.{0,4}(?:采购|订货)")
 _OWN_NUMBER = re.compile(r"(?i)\b(?:of|on) (?:this|the) \w+(?: \w+)?$|\bown\b|^本单|单据")
@@ -70,9 +71,9 @@ def shape_of(field: Field, meaning: Meaning) -> str:
         return "amount" if money else "number"
     if kind is Kind.IDENTIFIER:
         return shape if shape in _CODES else "identifier"
-    if not field.shape and kind is Kind.TEXT and (named := _names(field)):
-        if shape is None or (shape == "party" and named == "person"):
-            return "party" if named == "company" else named
+    named = _names(field) if not field.shape and kind is Kind.TEXT else None
+    if named and (shape is None or (shape == "party" and named == "person")):
+        return "party" if named == "company" else named
     return "text" if kind is Kind.LIST or shape in (None, "date", *NUMERIC) else str(shape)
 
 

@@ -14,9 +14,12 @@ from sheaf.fields.template import ITEM, Template
 from sheaf.records.record import Fields, Record
 from sheaf.records.value import Value
 
-FIRM_LABEL = 0.7
+FIRM_LABEL, LOOSE_LABEL = 0.7, 0.4
 DATA_LINES = 0.3  # The share of a text file's lines with quoted keys that makes it data.
-FEW_WORDS = 12  # A scan with fewer lines was probably misread, which is no proof of its kind.
+FEW_LINES = 12  # A scan with fewer lines was probably misread, which is no proof of its kind.
+
+_MARKUP = ("markdown", "xml")  # Notes and settings, which name fields without being forms.
+_TYPED = (*_MARKUP, "text", "csv")
 
 
 def other_kind(
@@ -27,26 +30,16 @@ def other_kind(
     items: int,
     stated: int = 0,
 ) -> Message | None:
-    """Only on clear signs: a row that is wrongly set aside is worse than one that is flagged."""
+    """Only on clear signs: a row that is wrongly set aside is worse than one that is flagged.
+
+    `items` counts its line items, and `stated` the values that its running text gave.
+    """
     en, zh = (template.title.get(language, template.name) for language in ("en", "zh"))
-    own, other = any_of(template.titles), any_of(template.other_titles)
-    lines = [spot.text for sheet in traits.found.sheets for spot in sheet.spots]
-    heads = [unspaced(spot.text) for spot in traits.prominent]
-    labelled = {
-        name
-        for name, ranked in chosen.items()
-        if ranked.label >= FIRM_LABEL
-        and ranked.candidate.ties.own
-        and not template.by_name[name].helper
-    }
+    shown = {n: r for n, r in chosen.items() if not template.by_name[n].helper}
+    labelled = {n for n, r in shown.items() if r.label >= FIRM_LABEL and r.candidate.ties.own}
     required = {field.name for field in template.fields if field.required}
-    named = any(own.search(unspaced(spot.text)) for spot in traits.titles)
-    title = next((h for h in heads if (m := other.search(h)) and 3 * len(m[0]) > len(h)), None)
-    if (
-        title
-        and not any(own.search(head) for head in heads)
-        and not (named and required <= labelled)
-    ):
+    named = any(traits.titles.wording.search(unspaced(s.text)) for s in traits.titles.spots)
+    if (title := _other_title(template, traits)) and not (named and required <= labelled):
         return Message(
             "reader.other_kind",
             f'It is headed "{title}", so it does not belong under {en}. Run it with another job.',
@@ -54,49 +47,61 @@ def other_kind(
         )
     if stated + named > 1:
         return None
-    is_data = all(page.kind == "flow" for page in document.pages) and sum(
-        '":' in line for line in lines
-    ) > DATA_LINES * len(lines)
-    markup = document.format in ("markdown", "md")
-    scanned = any(page.kind == "scan" for page in document.pages)
-    if not is_data:
-        money = sum(
-            bool(c.amount and c.amount.decimal and (c.whole or c.amount.symbol))
-            for c in traits.found.of("number")
-        )
-        priced = any(f.required and f.shape == "amount" for f in template.fields) and money >= 2
-        if (
-            items
-            or (
-                priced
-                and (
-                    named
-                    or scanned
-                    or (any(own.search(line) for line in lines[:25]) and not markup)
-                )
-            )
-            or (scanned and (len(lines) < FEW_WORDS or named))
-        ):
+    if not _is_data(document):
+        if items or _may_be_one(document, template, traits, named=named):
             return None
-        found = {
-            name
-            for name, ranked in chosen.items()
-            if ranked.label >= 0.4 and ranked.candidate.sort in ("date", "number", "code")
-        }
-        if required and (
-            labelled & required
-            or len(found & required) > 1
-            or (scanned and required & set(chosen) > found)
-        ):
-            return None
-        worded = document.format in ("markdown", "xml")
-        if not required and (len(labelled) > 1 or (not worded and (chosen or scanned))):
+        if _has_marks(document, shown, labelled, required):
             return None
     return Message(
         "reader.other_kind",
-        f"It has none of the marks of {en}. Run it with another job, or restore the row if it is one.",
+        f"It has none of the marks of {en}. Run it with another job, or restore its row.",
         f"文件没有{zh}的任何特征。请改用其他任务处理；若确属此类，请恢复该行。",
     )
+
+
+def _other_title(template: Template, traits: Traits) -> str | None:
+    heads = [unspaced(spot.text) for spot in traits.titles.prominent]
+    if any(map(traits.titles.wording.search, heads)):
+        return None
+    other = any_of(template.other_titles)
+    return next((h for h in heads if (m := other.search(h)) and 3 * len(m[0]) > len(h)), None)
+
+
+def _is_data(document: Document) -> bool:
+    lines = [line.text for page in document.pages[:3] for line in page.lines]
+    keyed = sum('":' in line for line in lines)
+    return document.format in _TYPED and keyed > DATA_LINES * len(lines)
+
+
+def _is_scanned(document: Document) -> bool:
+    return any(page.kind == "scan" for page in document.pages)
+
+
+def _may_be_one(document: Document, template: Template, traits: Traits, *, named: bool) -> bool:
+    """By its look, though no field was found by its label."""
+    lines = [spot.text for spot in traits.titles.front]
+    scanned = _is_scanned(document)
+    if scanned and (named or len(lines) < FEW_LINES):
+        return True
+    if not any(field.required and field.shape == "amount" for field in template.fields):
+        return False
+    amounts = ((c, c.amount) for c in traits.found.of("number"))
+    prices = sum(bool(a and a.decimal and (c.whole or a.symbol)) for c, a in amounts)
+    mentioned = document.format not in _MARKUP and any(
+        map(traits.titles.wording.search, lines[:25])
+    )
+    return prices >= 2 and (named or scanned or mentioned)
+
+
+def _has_marks(
+    document: Document, chosen: Mapping[str, Ranked], labelled: set[str], required: set[str]
+) -> bool:
+    scanned = _is_scanned(document)
+    if not required:
+        return len(labelled) > 1 or (document.format not in _MARKUP and (bool(chosen) or scanned))
+    figures = {n for n, r in chosen.items() if r.candidate.sort in ("date", "number", "code")}
+    found = {name for name in figures & required if chosen[name].label >= LOOSE_LABEL}
+    return bool(labelled & required) or len(found) > (0 if scanned else 1)
 
 
 def marks_in_prose(template: Template, fields: Fields) -> int:
@@ -115,7 +120,7 @@ def with_signs(record: Record, template: Template, traits: Traits, known: Fields
     if rule is None:
         return record
     wording = any_of(rule.titles)
-    title = unspaced(traits.titles[0].text) if traits.titles else ""
+    title = unspaced(traits.titles.spots[0].text) if traits.titles.spots else ""
     # "Invoice / credit note" is a form for both, whose figures carry their own signs.
     if not wording.search(title) or (
         "/" in title and any_of(template.titles).search(wording.sub("", title))

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 
 from sheaf.fields.reader import words
 from sheaf.fields.reader.parts import LONGEST_LABEL, parts_of, width
+from sheaf.fields.reader.ties import BESIDE, FURTHER, SENTENCE, Tie
 from sheaf.fields.vocabulary.concepts import vocabulary
 from sheaf.fields.vocabulary.matcher import concepts_of, is_label
 from sheaf.fields.vocabulary.terms import lexicon, term_list
@@ -20,6 +21,7 @@ _FILLER = re.compile(rf"[\W_]*(?:{CURRENCY}|[\d.,]+ ?%)?[\W_]*")
 _FIGURE = re.compile(r"[@(（]? ?(?:\d\d?:\d\d|\d[\d.,]*) ?%?[)）]?")
 _COUNTED = re.compile(r"[(（]\d+ ?[^\W\d]+[)）]")
 _MONEY = re.compile(rf"(?:\bin |\ben |[(/] ?)?(?![元圆圓]|人民币)(?:{CURRENCY})(?: ?\))?")
+_CLAUSE = re.compile(r"[，。；;！？]|(?<=[a-z]{4})\. (?=[A-Z][a-z]+\b(?![.:]))|^\. |, ")
 _DIGIT_IN_WORD = re.compile(r"(?<=[A-Za-z][a-z])[01]{1,2}(?![\d.,%])|(?<=[A-Z])[01](?=[A-Za-z]{2})")
 _LOOK_ALIKES = str.maketrans("01", "ol")
 _WORD = re.compile(r"[A-Za-z]{4,}")
@@ -43,6 +45,24 @@ def tidy(label: str) -> str:
     return label if words.LETTER.search(label) or label in ("#", "№") else ""
 
 
+def windows(lead: str) -> list[Tie]:
+    """A short lead is a label; of a sentence, the words nearest to the value count most."""
+    clause = _CLAUSE.split(lead)[-1].strip() or lead
+    pieces = clause.split()
+    if words.HAN.search(clause[-4:]):
+        if len(lead) <= 10 and clause == lead:
+            return [Tie(lead, "before", BESIDE)]
+        endings = [clause[-size:] for size in (4, 8, 20)]
+    else:
+        endings = [" ".join(pieces[-size:]) for size in (2, 4, 12)]
+        if len(pieces) <= 5 and clause == lead:
+            whole = [Tie(lead, "before", BESIDE)]
+            brief = len(pieces) <= 2 or is_label(lead)
+            return whole if brief else [*whole, Tie(endings[0], "sentence", FURTHER)]
+    ties = zip(endings, SENTENCE, strict=True)
+    return [Tie(ending, "sentence", strength) for ending, strength in ties][: len(set(endings))]
+
+
 @lru_cache(maxsize=8192)
 def label_in(text: str) -> str:
     """The words of a spot, if they could be a label whose value stands elsewhere."""
@@ -50,15 +70,13 @@ def label_in(text: str) -> str:
     value = text[last.start : last.end]
     if last.label:
         return tidy(last.label) if last.is_open or (is_filler(value) and value) else ""
-    if width(value) > 1.5 * LONGEST_LABEL:
+    if width(value) > 1.5 * LONGEST_LABEL or value.endswith("公司"):
         return ""
-    if (
-        len(value) > 7 and company_likeness(value) >= 0.7 and value[1:] != value[1:].lower()
-    ) or value.endswith("公司"):
+    if len(value) > 7 and value[1:] != value[1:].lower() and company_likeness(value) >= 0.7:
         return ""
-    if words.DIGIT.search(value) and "%" not in value:
-        if _VALUE.search(value) or words.ADDRESS.search(value):
-            return ""
+    figures = words.DIGIT.search(value) and "%" not in value
+    if figures and (_VALUE.search(value) or words.ADDRESS.search(value)):
+        return ""
     return tidy(value)
 
 

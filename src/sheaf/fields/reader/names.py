@@ -14,13 +14,15 @@ SENTENCE = 60  # Characters.
 A_COMPANY = 0.7  # The likeness of a name with a legal form or a trade's word in it.
 
 _LEAD = re.compile(
-    rf"(?:{words.SALUTATION.pattern})|(?:herrn?|frau|firma|m/s\.?|messrs\.?) |(?:copyright )?© ?(?:\d{{4}} )?|[-*= ]+",
+    rf"(?:{words.SALUTATION.pattern})|(?:herrn?|frau|firma|m/s\.?|messrs\.?) "
+    r"|(?:copyright )?© ?(?:\d{4} )?|[-*= ]+",
     re.IGNORECASE,
 )
 _TAIL = re.compile(
-    r" ?[(（]?(?i:\b(?:co\.? ?)?(?:no|reg)\.?:? ?)?\b[A-Z]{0,2}\d{5,}(?:-?[A-Z]\b|[)）]).*$"  # A registration number.
+    # A registration number, an aside, an address, a form of address, a job title.
+    r" ?[(（]?(?i:\b(?:co\.? ?)?(?:no|reg)\.?:? ?)?\b[A-Z]{0,2}\d{5,}(?:-?[A-Z]\b|[)）]).*$"
     r"|(?<=[\u3400-\u9fff)）])(?: +[\d(（]|[(（](?:以下|下称|简称)|[，。]).*$"
-    r"|(?<=\w{3})(?:, | - )[^,]*\d.*$"  # Its address.
+    r"|(?<=\w{3})(?:, | - )[^,]*\d.*$"
     r"|(?<=[\u3400-\u9fff]{2}) ?(?:先生|女士|同志|同学|小姐)(?:/女士)?$"
     r"|(?<=[a-z]), (?:[A-Z][a-z]+ ){0,2}(?:Manager|Officer|Director|Agent|Coordinator|[Dd]esk)$"
     r"| \((?:the |hereinafter |[\"“]).*$"
@@ -34,8 +36,11 @@ _OWN_WORDS = re.compile(r"(?: ?[^\W\d][\w'&.-]*){0,3} ?")
 _PLACE = re.compile(r"(?: ?\([A-Z][\w ]{0,12}\)| [A-ZÄÖÜ][^\W\d]*\.?| bhd| ltd){0,4}\.?")
 
 _NO_NAME = re.compile(
-    r"[壹贰叁肆伍陆柒捌玖拾佰仟][元圆万]|\d[.,]\d\d|\d{4}|[#=<>]|\b[a-z]{3,}[.!?]$|(?: [a-z]+){4}|[，。]"
-    r"|(?i:damen und herren|sir or madam|sirs?$|^add?ress?e?\b|(?:details|information)$|^herrn?$|^frau$|\b(?:no|nr)\.?$)"
+    r"[壹贰叁肆伍陆柒捌玖拾佰仟][元圆万]|\d[.,]\d\d|\d{4}|[#=<>]"
+    r"|\b[a-z]{3,}[.!?]$|(?: [a-z]+){4}|[，。]"
+    r"|^\w{2,5}(?<![油务电气])站$"  # A ticket names two stations, and neither sold it.
+    r"|(?i:damen und herren|sir or madam|sirs?$|^add?ress?e?\b|(?:details|information)$"
+    r"|^herrn?$|^frau$|\b(?:no|nr)\.?$)"
 )
 _MISREAD = re.compile(
     r"(?<= )(?:[058][A-Z]{2,}|5/B|[A-Z]+[058][A-Z]+|[A-Z]0\.)(?= |$)|^[A-Z]{2,}[058][A-Z]+"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from sheaf.fields.reader import words
-from sheaf.fields.reader.candidates import Candidate, with_block
+from sheaf.fields.reader.candidates import Candidate, Candidates, with_block
 from sheaf.fields.reader.fit import fits_of
 from sheaf.fields.reader.implied import unit_in
 from sheaf.fields.reader.labels import is_role
@@ -50,8 +50,8 @@ class Ranked:
 def rank(wanted: Wanted, traits: Traits) -> list[Ranked]:
     """Best first."""
     found, ranks = traits.found, []
-    for c, fit in _fitting(wanted, traits):
-        label = label_worth(c, wanted, traits)
+    for c, fit in _fitting(wanted, found):
+        label = label_worth(c, wanted)
         if wanted.gist and label > DENIES and (c.sort != "text" or c.ties.own or not c.whole):
             gist = wanted.gist.worth(c)
             label += gist * (1 - label) * (0.5 if label < 0 else 1) if gist > 0 else gist
@@ -66,9 +66,8 @@ def rank(wanted: Wanted, traits: Traits) -> list[Ranked]:
     return pooled(ranks)
 
 
-def _fitting(wanted: Wanted, traits: Traits) -> list[tuple[Candidate, float]]:
+def _fitting(wanted: Wanted, found: Candidates) -> list[tuple[Candidate, float]]:
     """The candidates that could be of the field's shape, and how well each is."""
-    found = traits.found
     more: list[Candidate] = []
     if wanted.sorts == ("text",):
         more += mentions(wanted, found)
@@ -77,11 +76,11 @@ def _fitting(wanted: Wanted, traits: Traits) -> list[tuple[Candidate, float]]:
     if wanted.pattern is not None:
         every = [*(c for sort in wanted.sorts for c in found.of(sort)), *more]
         return [(c, MATCHES_PATTERN) for c in _matching(every, wanted.pattern)]
-    if wanted.shape not in traits.fits:
-        traits.fits[wanted.shape] = fits_of(
+    if wanted.shape not in found.fits:
+        found.fits[wanted.shape] = fits_of(
             (c for s in wanted.sorts for c in found.of(s)), wanted.shape
         )
-    fitting = traits.fits[wanted.shape] + fits_of(more, wanted.shape)
+    fitting = found.fits[wanted.shape] + fits_of(more, wanted.shape)
     if wanted.form or wanted.unit:
         return [(c, fit + _speaks(c, wanted)) for c, fit in fitting]
     return fitting
@@ -126,7 +125,7 @@ def pooled(ranks: list[Ranked]) -> list[Ranked]:
     return sorted(ranks, key=lambda ranked: -ranked.score)
 
 
-def label_worth(c: Candidate, wanted: Wanted, traits: Traits) -> float:
+def label_worth(c: Candidate, wanted: Wanted) -> float:
     """From -1, for a value that is labelled as a look-alike, to about 1."""
     ties = c.ties
     own = wanted.score(ties.own) if ties.own else 0.0
@@ -136,12 +135,12 @@ def label_worth(c: Candidate, wanted: Wanted, traits: Traits) -> float:
     if c.side and best < 0.5:
         return best - RIGHT_SIDE / 2
     if best < SAME_WORDS and (best > 0 or c.sort == "name" or not wanted.field.concepts):
-        headed = _heading_worth(c, wanted, traits, best) if c.sort != "text" or ties.own else 0.0
+        headed = _heading_worth(c, wanted, best) if c.sort != "text" or ties.own else 0.0
         if headed < 0:
             return headed
         best = max(best, headed)
     if wanted.field.under and best > 0:
-        under, (role, _, plain) = wordings(wanted.field.under), traits.headings(c)
+        under, (role, _, plain) = wordings(wanted.field.under), c.headings
         best += SECTION if max(under.score(role), under.score(plain)) >= PAIR_FLOOR else -SECTION
     if best >= FITS:
         return best if ties.own else best + FITS * worst
@@ -187,12 +186,12 @@ def _other_label(c: Candidate, wanted: Wanted) -> float:
     return 0.0 if wanted.field.concepts else UNKNOWN_LABEL
 
 
-def _heading_worth(c: Candidate, wanted: Wanted, traits: Traits, best: float) -> float:
+def _heading_worth(c: Candidate, wanted: Wanted, best: float) -> float:
     own = c.ties.own
     names_it = wanted.shape in _NAMES and (not own or words.JUST_A_NAME.fullmatch(own))
     if not names_it and not own and wanted.shape not in ("phone", "email", "address"):
         return 0.0
-    role, depth, plain = traits.headings(c)
+    role, depth, plain = c.headings
     if names_it:
         score = wanted.score(role) if role else wanted.score(plain) if plain else 0.0
         if role and score <= 0:

@@ -99,11 +99,11 @@ class Reading:
         plain = [w for w in self.wanted.values() if not w.is_choice]
         ranks = {w.name: self._with_known(w, rank(w, traits)) for w in plain}
         for wanted in plain:
-            assignment.weigh_conditions(wanted, ranks[wanted.name], traits)
+            assignment.weigh_conditions(wanted, ranks[wanted.name])
         weigh_checks(self.template, ranks, self.items.rows, traits.found)
         assignment.add({w.name: ranks[w.name] for w in plain if not self._follows(w)})
         for wanted in filter(self._follows, plain):
-            assignment.weigh_belonging(wanted, ranks[wanted.name], traits)
+            assignment.weigh_belonging(wanted, ranks[wanted.name])
         assignment.add({w.name: ranks[w.name] for w in plain if self._follows(w)})
         for wanted in (w for w in self.wanted.values() if w.shape == "currency"):
             near = wanted.field.near

@@ -259,7 +259,7 @@ def _one_thing(left: Spot, right: Spot) -> bool:
 
 
 def join_wrapped(spots: list[Spot]) -> list[Spot]:
-    """Join broken lines, then the lines of each paragraph and of each value that its cell wrapped."""
+    """Join broken lines, then the lines of each paragraph and each value that a cell wrapped."""
     spots = join_broken(spots)
     groups: list[list[Spot]] = []
     in_cell: dict[int, int] = defaultdict(int)

@@ -15,7 +15,8 @@ LETTER = re.compile(r"[^\W\d_]")
 JUST_A_NAME = _any(
     r"(?:\W*(?:(?:单位|公司|企业|账户|帐户)?(?:名 *称|名 *稱|全 *称)|户 *名|姓 *名|单 *位|名|称"
     r"|(?:(?:company|business|legal|full|account|trading|entity) *)?name|company|organi[sz]ation"
-    r"|firma|firmenname|nom|société|raison sociale|naam|bedrijf|nombre|razón social|empresa))+\W*"
+    r"|firma|firmenname|nom|société|raison sociale|naam|bedrijf"
+    r"|nombre|razón social|empresa)){1,4}\W*"
 )
 # A label that says "in figures" and leaves what the figure is to the label before it.
 IN_FIGURES = _any(r"\W*(?:人民币)?\W*(?:[小大] *[写寫]|in (?:figures|words|numbers))\W*")
@@ -39,16 +40,18 @@ CONTACT = _any(
     r"|rcs|kvk|hrb|abn|reg(?:istered|istration)?|geschäftsführ\w+)\b|@|^[tpfe][:.] |电话|传真"
 )
 ADDRESS = _any(
-    r"\b(?:street|st|road|rd|avenue|ave|lane|ln|drive|dr|way|boulevard|blvd|suite|floor|p\.? ?o\.? box"
+    r"\b(?:street|st|road|rd|avenue|ave|lane|ln|drive|dr|way|boulevard|blvd|suite|floor"
+    r"|p\.? ?o\.? box"
     r"|parkway|pkwy|highway|hwy|court|place|square|unit|level|lot|jalan|jln|lorong|taman|rue|chemin"
-    r"|allée|quai|calle|avenida|avda|plaza|paseo|postfach|postbus|cedex)\b.*\d"
-    r"|\d.*\b(?:street|st|road|rd|avenue|ave|lane|drive|way|boulevard|blvd|floor|parkway|highway"
+    r"|allée|quai|calle|avenida|avda|plaza|paseo|postfach|postbus|cedex)\b.{0,60}\d"
+    r"|\d.{0,60}\b(?:street|st|road|rd|avenue|ave|lane|drive|way|boulevard|blvd|floor|parkway|highway"
     r"|court|place|square|close|park|jalan|jln|rue|chemin|allée|quai|route)\b"
     r"|(?:stra(?:ß|ss)e|str\.|weg|platz|allee|gasse|ring|damm|straat|laan|plein|gracht|kade) ?\d"
     r"|^(?:[a-z]{1,2}[- ])?\d{4,5},? ?(?:[a-z]{2} )?[^\W\d]{3}|[, ][a-z]{2},? \d{5}\b|^c/ "
     r"|, \d{4,5} (?-i:[A-ZÀ-Ý])[^\W\d]{2}|^(?-i:\d{1,5}[A-Za-z]?,? [A-Z][a-z]+ [A-Z][a-z]+(?:,|$))"
     r"|^(?-i:[A-Z][a-z]+(?: [A-Z][a-z]+)?, [A-Z][a-z]+(?: [A-Z][a-z]+)? \d{5}$)"
-    r"|\b[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}\b|[路街道巷弄].{0,8}\d+号|[省市].{1,8}[区县镇].*[路街园号]"
+    r"|\b[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}\b"
+    r"|[路街道巷弄].{0,8}\d+号|[省市].{1,8}[区县镇].{0,20}[路街园号]"
 )
 US_ADDRESS = re.compile(
     r"\b(?:A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]"
@@ -82,7 +85,8 @@ A_DOCUMENT = _any(
     r"|(?:[单函书表证票]|证明|通知|报告|合同|协议|记录)(?:[(（].{1,6}[)）])?$"
 )
 DEPARTMENT = _any(
-    r"^(?:accounts?|finance|purchasing|sales)(?: payable| receivable)?(?: (?:department|dept|team)\.?)?$"
+    r"^(?:accounts?|finance|purchasing|sales)(?: payable| receivable)?"
+    r"(?: (?:department|dept|team)\.?)?$"
     r"|buchhaltung|^service (?:compta|achat)|^afdeling|^crediteuren|^departamento|^dpto"
 )
 STREET = _any(r"\b(?:street|road|avenue|lane|drive|park|estate|house|parade|county|co\.) ?\b|\d")
@@ -94,25 +98,29 @@ COPULA = _any(r"[ :：]*(?:(?:is|are|was|were|will be|shall be|of)\b|为|是|系
 CLAUSE_END = re.compile(r"[，。；;！？]|[,.](?: |$)")
 SEAL = _any(r" ?[(（][^()（）]{0,4}(?:章|签字|签名|seal|stamp|signature|signed)[)）]")
 UNITS = _any(
-    r"(?<![a-z])(?:(?P<kg>kgs?|kilo(?:gram)?s?|公斤|千克)|(?P<lb>lbs?|pounds|磅)|(?P<t>tonnes?|tons?|mt|吨)"
-    r"|(?P<km>km|kilomet\w+|公里)|(?P<mi>mi|miles?)|(?P<m2>m2|m²|㎡|sq\.? ?m|平方米)|(?P<ft2>sq\.? ?ft)"
-    r"|(?P<m3>m3|m³|cbm|立方米?)|(?P<kwh>kwh|千瓦时)|(?P<l>lit(?:re|er)s?)|(?P<gal>gal(?:lon)?s?)"
-    r"|(?P<night>nights?|晚)|(?P<day>days?|天)|(?P<hour>hours?|hrs?|小时|学时)|(?P<month>months?|个月)|(?P<year>years?|(?<![\d\u3400-\u9fff])年))(?![a-z])"
+    r"(?<![a-z])(?:(?P<kg>kgs?|kilo(?:gram)?s?|公斤|千克)|(?P<lb>lbs?|pounds|磅)"
+    r"|(?P<t>tonnes?|tons?|mt|吨)"
+    r"|(?P<km>km|kilomet\w+|公里)|(?P<mi>mi|miles?)|(?P<m2>m2|m²|㎡|sq\.? ?m|平方米)"
+    r"|(?P<ft2>sq\.? ?ft)"
+    r"|(?P<m3>m3|m³|cbm|立方米?)|(?P<kwh>kwh|千瓦时)|(?P<l>lit(?:re|er)s?)"
+    r"|(?P<gal>gal(?:lon)?s?)"
+    r"|(?P<night>nights?|晚)|(?P<day>days?|天)|(?P<hour>hours?|hrs?|小时|学时)"
+    r"|(?P<month>months?|个月)|(?P<year>years?|(?<![\d\u3400-\u9fff])年))(?![a-z])"
 )
 # "Order 4711 of 4 March": the word says only that the date is that of the thing before it.
 OF_THAT_DATE = _any(r"\W*(?:of|on|dated|dt|vom|du|de|del|van|d\.d|de fecha|en date du)\W*")
 DATELINE = _any(r"(?:(?:fait à )?[^\W\d][\w .()/-]{1,28}, ?(?:den |le |am |a |el |op )?)?")
 NUMBERED = re.compile(r"(?:\d{1,2}[a-z]?\.|\(?[a-z]\)|\d{1,2}\)) ?(?=[A-Z][a-z])")
 TICKED = "☑☒■✓✔√●◉⊠▣"
-UNTICKED = "☐□○◯口"
 
 # Rows of a table that are not items.
 CARRIED = _any(
-    r"\b(?:carried|brought) (?:forward|over|fwd)|\b[cb]/f\b|continued|übertrag|à reporter|^report\b"
-    r"|suma y sigue|^transport$|本页[小合]计|[承接][前上]页|[过转][次下]页|page (?:sub)?total"
+    r"\b(?:carried|brought) (?:forward|over|fwd)|\b[cb]/f\b|continued|übertrag|à reporter|^report$"
+    r"|suma y sigue|本页[小合]计|[承接][前上]页|[过转][次下]页|page (?:sub)?total"
 )
 TOTAL = _any(
     r"^\W*(?:(?:sub|grand|net|gross|invoice|order|goods|items?|sous|page)[ -]?)?tota(?:a?l|ux)"
-    r"(?:s|e|es)?(?![a-z])|^\W*(?:zwischen|gesamt|end|netto|brutto|rechnungs)?summe|^gesamt|^subtotaal"
+    r"(?:s|e|es)?(?![a-z])|^\W*(?:zwischen|gesamt|end|netto|brutto|rechnungs)?summe"
+    r"|^gesamt|^subtotaal"
     r"|^.{0,4}[合总小共總] *[计計]|以下空白|^base imponible"
 )

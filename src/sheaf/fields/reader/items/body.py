@@ -16,8 +16,11 @@ from sheaf.records.amounts import parse_number
 # Distances are in line heights.
 WRAP_GAP = 0.95  # Between the lines of one item.
 TABLE_GAP = 5  # A wider gap ends the table.
+CLEARLY_WIDER, CLEARLY_WIDER_SCANNED = 0.12, 0.3
+MOST_LINES = 14  # Of one item.
 PATIENCE = 5  # Rows after a total in which another full item may still come.
 
+_SIGNS = tuple("¥￥$€£")
 _FIGURE = re.compile(
     r"[^\w(]{0,3}[A-Za-z$]{0,3}[ .(¥$€£-]{0,4}\d[\d.,' ]*(?:[^\d]{0,12}|[^\d]{0,6}[\d ]{1,2})"
 )
@@ -126,7 +129,6 @@ def settle(columns: Sequence[Column], rows: Sequence[list[Spot]]) -> None:
 @dataclass(frozen=True, slots=True)
 class Body:
     items: list[Item]
-    stop: int  # How many of the rows belong to the table.
     closed: bool  # It ends on this page.
 
 
@@ -136,107 +138,107 @@ def read_body(
     figures: Sequence[Column],
     names: Column | None,
     is_total: Callable[[str], bool],
+    *,
+    texts: bool = False,
 ) -> Body:
-    """`figures` are the columns of numbers, and `names` is the one that says what an item is."""
+    """Each item has one line with something in `figures`: numbers, unless they are `texts`.
+    `names` is the column that says what an item is."""
     settle(columns, lines)
     items: list[Item] = []
     loose: list[Row] = []
     closed, stop, previous = False, 0, None
     for index, spots in enumerate(lines):
-        if closed and index - stop > PATIENCE:
+        if len(loose) > MOST_LINES or (closed and index - stop > PATIENCE):
             break
         row = into_columns(spots, columns)
-        filled = sum(is_figure(row.text(column)) for column in figures)
         far = previous is not None and row.top - previous.bottom > TABLE_GAP * spots[0].height
         previous = row
-        if any(words.CARRIED.search(spot.text) for spot in spots[:2]):
+        if texts:
+            filled = int(len(row.cells) > 1 and any(column in row.cells for column in figures))
+        else:
+            filled = sum(is_figure(row.text(column)) for column in figures)
+        if filled < 2 and any(words.CARRIED.search(spot.text) for spot in spots[:2]):
             continue
-        named = names is not None and words.LETTER.search(row.text(names))
-        full = bool(named) and filled >= min(len(figures), 3) and len(row.cells) >= 3
-        signed = (
-            bool(items) and not full and _signs(row, figures) > _signs(items[0].figures, figures)
-        )
-        if _sums_up(row, names, is_total, full=full, filled=filled) or (far and not full) or signed:
+        named = names is not None and bool(words.LETTER.search(row.text(names)))
+        full = named and filled >= min(len(figures), 3) and len(row.cells) >= 3
+        signed = bool(items) and _signs(row, figures) > _signs(items[0].figures, figures)
+        if _sums_up(row, names, is_total, full=full, filled=filled) or (
+            (far or signed) and not full
+        ):
             if not closed and items:
                 _share(items[-1], loose, None)
-            closed, loose = bool(items) or closed, []
+            closed, loose = bool(items), []
         elif filled and (full or not closed):
             _add(items, row, loose, figures, names)
             closed, stop, loose = False, index + 1, []
         elif not closed:
             loose.append(row)
-            if len(loose) > 14:
-                break
     if items and not closed:
         _share(items[-1], loose, None)
-    return Body(
-        items, stop, closed and any(words.TOTAL.match(s.text) for r in lines[stop:] for s in r)
-    )
+    totalled = any(words.TOTAL.match(spot.text) for row in lines[stop:] for spot in row)
+    return Body(items, closed and totalled)
 
 
 def _signs(row: Row, figures: Sequence[Column]) -> bool:
     """Where items have bare figures, a currency sign marks their total."""
-    return any(row.text(column)[:1] in tuple("¥￥$€£") for column in figures)
+    return any(row.text(column).startswith(_SIGNS) for column in figures)
 
 
 def _sums_up(
     row: Row, names: Column | None, is_total: Callable[[str], bool], *, full: bool, filled: int
 ) -> bool:
-    worded = [
-        spot for spot in row.spots if words.LETTER.search(spot.text) and not is_figure(spot.text)
-    ]
+    """Whether it is a total or anything else that comes after the items."""
+    worded = [s for s in row.spots if words.LETTER.search(s.text) and not is_figure(s.text)]
     if not worded:
         return False
     first = worded[0]
     label = parts_of(first.text)[0].label or first.text
     if any(words.TOTAL.match(spot.text) for spot in worded[:2]):
+        # "Total station hire" with a quantity and a price is an item.
         return (
             not full
             or filled < 2
             or is_label(label)
-            or " " not in label
+            or " " not in label.strip(": ")
             or bool(words.HAN.search(label))
         )
     if full:
         return False
-    own = (
+    in_place = (
         names is not None
         and first in row.cells.get(names, ())
         and first.x0 < names.x0 + 3 * first.height
     )
+    colons = sum(parts_of(spot.text)[0].colon for spot in row.spots)
     if filled:
-        return (
-            is_total(label)
-            or (not own and (is_label(label) or first.text[-1] in ":："))
-            or sum(parts_of(s.text)[0].colon for s in row.spots) > 1
-        )
+        stray_label = not in_place and (is_label(label) or first.text[-1] in ":：")
+        return stray_label or colons > 1 or is_total(label)
     if len(worded) > 1 and any(is_total(spot.text) for spot in worded):
         return True
     return (
-        not own and parts_of(first.text)[0].colon and first is row.spots[0] and len(row.spots) > 1
+        not in_place
+        and first is row.spots[0]
+        and len(row.spots) > 1
+        and parts_of(first.text)[0].colon
     )
 
 
 def _add(
     items: list[Item], row: Row, loose: list[Row], figures: Sequence[Column], names: Column | None
 ) -> None:
-    last = items[-1] if items else None
-    if (
-        last
-        and names not in row.cells
-        and not any(c in last.figures.cells for c in row.cells if c in figures)
-    ):
-        last.figures.cells |= {c: spots for c, spots in row.cells.items() if c in figures}
+    last, nameless = items[-1] if items else None, names not in row.cells
+    own = {column: spots for column, spots in row.cells.items() if column in figures}
+    if last and nameless and own.keys().isdisjoint(last.figures.cells):
+        last.figures.cells |= own  # The item's figures take two lines.
         last.after += [*loose, Row(row.spots)]
         return
     item = Item(row)
     if last is None:
-        reach = _chain(row, loose[::-1])
-        reach = list(takewhile(lambda upper: names in upper.cells, reach))
-        centred = names not in row.cells or all(_in_line(upper, row, names) for upper in reach)
-        item.before = reach[::-1] if centred else []
+        reach = list(takewhile(lambda upper: names in upper.cells, _chain(row, loose[::-1])))
+        if nameless or all(_in_line(upper, row, names) for upper in reach):
+            item.before = reach[::-1]
     else:
-        _share(last, loose, item, hangs=bool(items[0].before) or names not in row.cells)
+        _share(last, loose, item, hangs=bool(items[0].before) or nameless)
     items.append(item)
 
 
@@ -264,25 +266,21 @@ def _share(upper: Item, loose: list[Row], lower: Item | None, *, hangs: bool = F
     down = _chain(upper.rows[-1], loose)
     up = _chain(lower.figures, loose[::-1]) if lower else []
     if lower and len(down) + len(up) > len(loose):
-        rows = [upper.rows[-1], *loose, lower.figures]
-        gaps = [b.top - a.bottom for a, b in pairwise(rows)]
-        ordered = sorted(gaps)
-        if (
-            ordered[-1] - ordered[-2]
-            > (0.3 if lower.figures.spots[0].page.kind == "scan" else 0.12)
-            * loose[0].spots[0].height
-        ):
-            cut = gaps.index(ordered[-1])
-        elif not hangs:
+        cut = _widest_gap([upper.rows[-1], *loose, lower.figures])
+        if cut is None and not hangs:
             cut = len(loose)
-        else:
-            centred = (
-                bool(upper.before)
-                and len(upper.figures.spots) > 1
-                and len(loose) > len(upper.before)
-            )
-            cut = len(upper.before) if centred else 0 if upper.before or hangs else len(loose)
+        elif cut is None:  # Centred text has as many lines below its figures as above.
+            cut = len(upper.before) if len(loose) > len(upper.before) else 0
         down, up = loose[:cut], loose[cut:][::-1]
     upper.after += down
     if lower:
         lower.before = up[::-1]
+
+
+def _widest_gap(rows: Sequence[Row]) -> int | None:
+    """After which row it comes, if one gap is clearly the widest."""
+    gaps = [lower.top - upper.bottom for upper, lower in pairwise(rows)]
+    *_, second, widest = sorted(gaps)
+    spot = rows[1].spots[0]
+    clear = CLEARLY_WIDER_SCANNED if spot.page.kind == "scan" else CLEARLY_WIDER
+    return gaps.index(widest) if widest - second > clear * spot.height else None
