@@ -290,3 +290,21 @@ def test_a_statement_keeps_its_header_signs_and_subheadings():
         ["Services", "900", "—"],
         ["Total", "$ 13,300", "$ (1,200)"],
     ]
+
+
+def test_labels_of_totals_do_not_close_the_gutter_that_they_cross():
+    rows = [
+        ["Item", "Qty", "Unit", "Amount"],
+        ["Paper", "6", "box", "31.86"],
+        ["Toner", "1", "each", "80.00"],
+    ]
+
+    def draw(pen):
+        pen.rows([60, -330, 340, -500], 100, rows)
+        pen.rows(
+            [305, -500],
+            148,
+            [["Subtotal net", "111.86"], ["Sales tax due", "8.14"], ["Grand total", "120.00"]],
+        )
+
+    assert texts(only_table(draw))[:3] == rows

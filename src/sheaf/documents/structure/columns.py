@@ -82,12 +82,15 @@ class Columns:
         return self._rows[index].isdisjoint(self._rows[index + 1])
 
     def _overrun(self, index: int) -> bool:
-        """A gap between words that many rows run across is no gutter."""
+        """A gap that many rows run across is no gutter. Beside figures, labels of totals may."""
         stop, start = self.stops[index], self.starts[index + 1]
-        crossing = sum(phrase.x0 < stop and start < phrase.x1 for phrase in self._spanning)
-        if crossing < 2 or (self.of_figures(index + 1) and self.of_figures(index)):
-            return False
-        return crossing >= OVERRUN * len(self._rows[index] & self._rows[index + 1])
+        figures = self.of_figures(index) + self.of_figures(index + 1)
+        crossing = sum(
+            phrase.x0 < stop and start < phrase.x1 and (phrase.long or not figures)
+            for phrase in self._spanning
+        )
+        kept = len(self._rows[index] & self._rows[index + 1])
+        return figures < 2 and crossing >= max(2, OVERRUN * kept)
 
     def _merge(self, index: int) -> None:
         del self.starts[index + 1], self.stops[index]

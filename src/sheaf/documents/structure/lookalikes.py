@@ -118,6 +118,9 @@ class Candidate:
         if self.pictured or self._is_sparse() or _is_list(self.full) or self._is_contents():
             return False
         dated = any(cues.YEAR.search(heading.text) for heading in self.headings)
+        bullets = sum(bool(cues.BULLET.match(phrase.text)) for phrase in draft.phrases())
+        if bullets > 1 and columns == 2:  # Entries with their dates, as in a resume.
+            return False
         marked = self.headed and ((self.rules > 0 and not dated) or self.announced)
         if columns == 2:
             return rows >= (3 if self.headed or self.announced or self.rules > 2 else 5) and bool(

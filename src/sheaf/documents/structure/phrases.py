@@ -23,7 +23,7 @@ TOUCHING = 0.08  # Ems. Words this close are parts of one, such as a raised foot
 WIDE_TOUCHING = 0.22  # Ems. Justified Chinese spreads its characters this far.
 TYPEWRITER_GAP = 1.5  # Character widths, in a face whose space is as wide as a letter.
 SENTENCE_GAP = 1.4  # Ems. Two stretched spaces after a full stop.
-INK_GAP = 0.25  # Ems. The box of a recognised word hugs its ink, which widens the gaps.
+INK_GAP = 0.35  # Ems. The box of a recognised word hugs its ink, which widens the gaps.
 SIGN_GAP = 7.0  # Ems. Accountants set the currency sign at the cell's left edge.
 BULLET_GAP = 3.0  # Ems. A tab.
 SCRIPT_SIZE = 0.8  # Of the text that a raised or lowered mark belongs to.
@@ -180,7 +180,9 @@ def _drawn_together(words: Sequence[Word], tolerances: Tolerances) -> Iterator[l
             last = run[-1]
             size = last.size if last.size > word.size else word.size
             drift = word.top + word.bottom - last.top - last.bottom
-            if not (-0.3 * size < word.x0 - last.x1 < limit * size and -size < drift < size):
+            gap = word.x0 - last.x1
+            near = gap < limit * size or (gap < size and gap < 1.1 * typewriter_pitch(last, word))
+            if not (near and gap > -0.3 * size and -size < drift < size):
                 yield run
                 run = []
         run.append(word)

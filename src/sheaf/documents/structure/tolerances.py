@@ -10,8 +10,8 @@ class Tolerances(Struct, frozen=True, kw_only=True):
     rule_reach: float = 3.0
     # Ems. No text fits between rules this close, so they are one double border.
     thinnest_cell: float = 0.55
-    # Ems. A space is about 0.3; on a typewriter up to 0.67; more may be a gutter.
-    word_gap: float = 0.7
+    # Ems. A space is about 0.3; so twice that may be a gutter.
+    word_gap: float = 0.6
     # Ems. Once the tables are known, a line runs on over gaps up to this.
     line_gap: float = 1.0
     # Ems. Justified lines stretch their spaces this far.
