@@ -98,6 +98,15 @@ def test_a_key_cannot_follow_its_model_to_another_host(workspace, connect):
     assert workspace.workflows.check("invoice")[0].message.code == "secret.unknown"
 
 
+def test_a_budget_of_cost_needs_a_price(workspace, connect):
+    connect("")
+    workspace.models.set_budget(cost=1)
+    assert workspace.workflows.check("invoice")[0].message.code == "model.unpriced"
+    settings = {"name": "cheap", "model": "gpt-4o-mini"}
+    assert workspace.models.add(settings, KEY).settings["input_price"] > 0
+    assert workspace.workflows.check("invoice") == []
+
+
 def test_the_environment_names_a_model_with_no_settings_file(workspace, monkeypatch):
     with Scripted("Fine.") as server:
         for name, value in (("MODEL", "m"), ("BASE_URL", f"{server.url}/v1/"), ("API_KEY", KEY)):

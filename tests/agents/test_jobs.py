@@ -1,6 +1,5 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from decimal import Decimal
 
 import pytest
 
@@ -95,6 +94,6 @@ def test_the_stock_register_keeps_a_balance_for_each_item(workspace, run):
             wanted[item["name"].data] += sign * item["quantity"].typed
     found = Counter()
     for row in workspace.tables.balances("stock").rows:
-        found[row["name"]] += Decimal(row["balance"])
+        found[row["name"].data] += row["@balance"].typed
     assert found == wanted
     assert min(found.values()) < 0 < max(found.values())

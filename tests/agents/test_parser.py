@@ -239,6 +239,13 @@ def test_the_validator_sends_a_broken_rule_back_a_bounded_number_of_times(
     assert len(server.requests) == 4
 
 
+def test_a_sure_value_that_breaks_a_rule_is_flagged_without_a_call(connect, parse):
+    server = connect(Raw(500))
+    validator = {"agent": "validator", "rules": ["total_amount < 100"]}
+    record = parse(invoice_page(), template="invoice", then=[validator])
+    assert (record.review, server.requests) == (["total_amount"], [])
+
+
 def test_a_budget_stops_a_run_that_then_resumes(workspace, connect, tmp_path):
     for n in range(4):
         (tmp_path / f"{n}.txt").write_text("\n".join(line[2] for line in note(f"-{n}.00")))

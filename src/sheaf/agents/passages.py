@@ -3,6 +3,7 @@
 import hashlib
 import math
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -86,7 +87,9 @@ class Passages:
         if evidence is None or evidence.page not in self._pages:
             return []
         box, text = evidence.box, letters(evidence.text)
-        on_page = [(i, row) for i, row in enumerate(self.rows) if row.page == evidence.page]
+        first = bisect_left(self.rows, evidence.page, key=lambda row: row.page)
+        stop = bisect_right(self.rows, evidence.page, key=lambda row: row.page)
+        on_page = list(enumerate(self.rows[first:stop], first))
         if box is not None:
             return [i for i, row in on_page if _level(row.box, box) and _stacked(row.box, box)]
         in_block = [(i, letters(row.text)) for i, row in on_page if row.block == evidence.block]

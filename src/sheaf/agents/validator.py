@@ -70,9 +70,9 @@ class Validator(Agent):
         flagged = {
             name: replace(value, flag=value.flag or flag)
             for name, flag in complaints.items()
-            if (value := record.fields.get(name)) is not None
+            if (value := record.fields.get(name)) is not None and not value.edited
         }
-        loose = next((flag for name, flag in complaints.items() if name not in flagged), None)
+        loose = next((flag for name, flag in complaints.items() if name not in record.fields), None)
         return Result(
             fields={n: v for n, v in (record.fields | flagged).items() if v != given.fields.get(n)},
             items=None if record.items == given.items else record.items,
@@ -142,7 +142,7 @@ class Validator(Agent):
         from sheaf.agents.asking import Asker
 
         template = self._template
-        asked = complaints.keys() & record.fields.keys()
+        asked = {n for n in complaints.keys() & record.fields.keys() if _open(record.fields[n])}
         fields = [f for f in template.fields if f.name in asked] if template else []
         document = await self.document(task) if fields and not task.failure else None
         if template is None or document is None:
@@ -155,6 +155,12 @@ class Validator(Agent):
         again = await asker.improve(record, fields, complaints=told)
         changed = any(again.fields[f.name].data != record.fields[f.name].data for f in fields)
         return again if changed else None
+
+
+def _open(value: Value) -> bool:
+    """A sure reading that breaks a rule is a fact about the document, not a mistake."""
+    sure = value.evidence is not None and value.evidence.method not in ("model", "derived")
+    return not value.edited and not value.checked and (value.flag is not None or not sure)
 
 
 def _as_kind(value: Value, kind: Kind) -> Value:

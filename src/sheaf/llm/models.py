@@ -8,7 +8,7 @@ from msgspec import Struct
 from sheaf.errors import Message, SheafError
 from sheaf.llm.calls import Caller
 from sheaf.llm.cascade import Cascade
-from sheaf.llm.catalog import Catalog, Choice, Mode, ModelSpec
+from sheaf.llm.catalog import PRESETS, Catalog, Choice, Mode, ModelSpec
 from sheaf.llm.faults import ModelError, fault
 from sheaf.llm.ledger import Account, Call, Ledger
 from sheaf.llm.loose_json import UnreadableError, find_object
@@ -40,6 +40,9 @@ class Models:
         """What would stop these models, as far as is known without calling them."""
         found = []
         for spec in cascade.specs:
+            paid = not PRESETS[spec.provider].on_device
+            if paid and spec.input_price is None and Catalog.load().budget.cost is not None:
+                found.append(_unpriced(spec.name))
             try:
                 self._caller.secret(spec)
             except SheafError as error:
@@ -78,6 +81,16 @@ class Models:
 
     def forget(self, content: str) -> None:
         self.ledger.forget(content)
+
+
+def _unpriced(name: str) -> Message:
+    return Message(
+        "model.unpriced",
+        f"The model {name} has no price, so the budget's cost cannot hold it. Add it again with"
+        " --input-price and --output-price, or set the budget in tokens.",
+        f"模型 {name} 没有价格，无法按费用控制预算。请用 --input-price 和 --output-price 重新添加，"
+        "或改为按词元设置预算。",
+    )
 
 
 def no_model() -> SheafError:

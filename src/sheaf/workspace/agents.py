@@ -195,7 +195,8 @@ class Agents:
         One that came from a file or a record goes to `table`, by default the template's. No
         person's correction is overwritten.
         """
-        store, written = self._services.tables, {}
+        store = self._services.tables
+        written: dict[str, None] = {}
         offers = {task: self._offer(task) for task in task_ids}
         with store.database.write() as connection:
             for task, (records, schema, row) in offers.items():
