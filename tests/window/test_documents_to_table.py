@@ -23,6 +23,14 @@ def value(workspace, file, column):
     return next(row for row in rows if row.source.file.endswith(file)).cells[column]
 
 
+def confirm_until(page, heading):
+    """Whatever else the reader doubts on the way."""
+    shown = page.locator(".review-card h2")
+    while (before := shown.inner_text()) != heading:
+        page.keyboard.press("Enter")
+        expect(shown).not_to_have_text(before)
+
+
 def test_drop_run_review_correct_and_export(window, workspace, tmp_path):
     inbox = tmp_path / "三月" / "inner"
     inbox.mkdir(parents=True)
@@ -40,11 +48,13 @@ def test_drop_run_review_correct_and_export(window, workspace, tmp_path):
     assert workspace.tables.page("invoice").rows[0].source.file == "三月/inner/uk-services.pdf"
 
     window.keyboard.press("Alt+r")
+    confirm_until(window, "Total")
     right_value = window.get_by_label("The right value")
     expect(right_value).to_have_value(value(workspace, "uk-services.pdf", "total_amount").data)
     expect(window.locator(".mark.value")).to_be_in_viewport()
     window.keyboard.press("Enter")
     expect(window.get_by_text("1 row left")).to_be_visible()
+    confirm_until(window, "Total")
     window.keyboard.type("not a number")
     window.keyboard.press("Enter")
     expect(window.get_by_role("alert")).to_contain_text("not a number")
@@ -120,6 +130,7 @@ def test_files_are_renamed_moved_binned_and_deleted_for_good(window, workspace):
     command(window, "New folder…")
     answer(window, "later")
 
+    expect(window.get_by_role("treeitem")).to_have_count(2)
     item = window.get_by_role("treeitem", name="plan.md")
     item.drag_to(window.get_by_role("treeitem", name="later"))
     eventually(window, lambda: names() == ["later/plan.md"])

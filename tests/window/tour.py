@@ -71,7 +71,7 @@ def tour(page, language, table, picture, word_file):
     shown(".mark")
     yield "template"
 
-    press("Workflow", "工作流")
+    page.keyboard.press("Control+j")
     page.locator(".node").nth(1).click()
     shown(".side-panel .field")
     yield "workflow"

@@ -5,6 +5,9 @@ import subprocess
 import sys
 import threading
 import webbrowser
+from importlib import import_module
+from pathlib import Path
+from typing import Any
 
 SHOWN = "shown"
 
@@ -39,6 +42,23 @@ def _has_display() -> bool:
     return sys.platform in ("win32", "darwin") or bool(named)
 
 
+def _prepare(renderer: str) -> bool:
+    """False stops the window: Internet Explorer's engine cannot run the view."""
+    if renderer == "qtwebengine":
+        import_module("webview.platforms.qt").BrowserView.on_download_requested = _save_with_qt
+    return renderer != "mshtml"
+
+
+def _save_with_qt(view: Any, download: Any) -> None:
+    """In place of pywebview's own, which calls a method that Qt 6 no longer has."""
+    offered = Path(download.downloadDirectory()) / download.downloadFileName()
+    chosen, _ = import_module("qtpy.QtWidgets").QFileDialog.getSaveFileName(view, "", str(offered))
+    if chosen:
+        download.setDownloadDirectory(str(Path(chosen).parent))
+        download.setDownloadFileName(Path(chosen).name)
+        download.accept()
+
+
 def _be_the_window() -> None:
     import webview
 
@@ -54,14 +74,11 @@ def _be_the_window() -> None:
     )
     assert window is not None
 
-    def is_modern(renderer: str) -> bool:
-        return renderer != "mshtml"  # Internet Explorer's engine cannot run the view.
-
     def end_with_parent() -> None:
         os.read(sys.stdin.fileno(), 1)
         os._exit(0)
 
-    window.events.initialized += is_modern
+    window.events.initialized += _prepare
     window.events.shown += lambda: print(SHOWN, flush=True)
     threading.Thread(target=end_with_parent, daemon=True).start()
     webview.start()

@@ -1,4 +1,4 @@
-import { QueryClient, queryOptions, useQuery } from "@tanstack/react-query";
+import { notifyManager, QueryClient, queryOptions, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { create } from "zustand";
 import { call, eventsOf, send, type Arguments, type Reply, type Route } from "./client";
@@ -10,6 +10,9 @@ export const queries = new QueryClient({
     queries: { retry: false, staleTime: Infinity, gcTime: 30_000, networkMode: "always" },
   },
 });
+
+// Draw an answer as it arrives, not a timer later.
+notifyManager.setScheduler(queueMicrotask);
 
 export const useConnection = create(() => ({ lost: false }));
 

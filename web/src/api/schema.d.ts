@@ -2040,6 +2040,8 @@ export interface components {
             breakpoints?: string[];
             /** @default false */
             stepping?: boolean;
+            /** @default null */
+            password?: string | null;
         };
         /** Resume */
         Resume: {

@@ -72,7 +72,7 @@ export function Grid({ ref, ...props }: Props) {
     /** The text box lies over the cell in use, so an input method's candidates appear there. */
     function onDrawn() {
       const cell = canvas.current?.current?.getBoundingClientRect();
-      const origin = frame.current?.getBoundingClientRect();
+      const origin = cell && frame.current?.getBoundingClientRect();
       if (!cell || !origin || !box.current) return;
       Object.assign(box.current.style, {
         left: `${cell.left - origin.left - 1}px`,

@@ -43,6 +43,7 @@ export class Canvas {
   private columns: DrawnColumn[] = [];
   private spans = new Map<number, ItemMetadata>();
   private merges: Range[] = [];
+  private length = 0;
 
   constructor(
     host: HTMLElement,
@@ -115,15 +116,31 @@ export class Canvas {
       bar.ariaHidden = "true";
   }
 
+  /** Rows are rebuilt only when the table's shape changes; otherwise, just the cells that differ. */
   redraw() {
-    const { merges } = this.source();
-    if (merges.length || this.merges.length) this.setMerges(merges);
+    const { merges, length, cell } = this.source();
+    if (JSON.stringify(merges) !== JSON.stringify(this.merges)) {
+      this.setMerges(merges);
+    } else if (length === this.length) {
+      for (const [node, place] of this.drawnCells()) {
+        const content = draw(cell(place));
+        if (!content.isEqualNode(node.firstChild)) node.replaceChildren(content);
+      }
+      return;
+    }
+    this.length = length;
     this.grid.invalidate();
+  }
+
+  private *drawnCells() {
+    for (const node of this.grid.getContainerNode().querySelectorAll(".slick-cell")) {
+      const place = this.placeOf(node);
+      if (place) yield [node, place] as const;
+    }
   }
 
   /** SlickGrid visits every row to find spans, so they are on only in a table that has some. */
   private setMerges(merges: Range[]) {
-    if (JSON.stringify(merges) === JSON.stringify(this.merges)) return;
     this.merges = merges;
     this.spans = new Map();
     for (const { top, left, bottom, right } of merges) {
@@ -139,9 +156,7 @@ export class Canvas {
   paintSelection() {
     const { selected, onDrawn } = this.source();
     const range = selected && rangeOf(selected);
-    for (const node of this.grid.getContainerNode().querySelectorAll(".slick-cell")) {
-      const place = this.placeOf(node);
-      if (!place) continue;
+    for (const [node, place] of this.drawnCells()) {
       const inGutter = place.column < 0;
       const inside = !!range && holds(range, inGutter ? { ...place, column: range.left } : place);
       node.classList.toggle("chosen", inside);

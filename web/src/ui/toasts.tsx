@@ -17,9 +17,14 @@ const useToasts = create<Toast[]>(() => []);
 const dismiss = (gone: Toast) =>
   useToasts.setState((all) => all.filter((each) => each !== gone), true);
 
+/** An offer such as "Undo" ends with the next toast, as it would no longer mean the same. */
 function show(shown: Toast) {
   useToasts.setState(
-    (all) => [...all.filter((each) => each.text !== shown.text), shown].slice(-MOST_TOASTS),
+    (all) =>
+      [shown, ...all.filter((each) => each.text !== shown.text && !each.action)].slice(
+        0,
+        MOST_TOASTS,
+      ),
     true,
   );
   setTimeout(

@@ -1,7 +1,6 @@
 """`sheaf`, which opens the window, and `sheaf serve`."""
 
 import signal
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,10 +9,22 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sheaf.cli.session import WorkspaceOption, opened
+from sheaf.cli.session import WorkspaceOption, complain, opened
+from sheaf.errors import Message
 
 if TYPE_CHECKING:
     from sheaf.server.serving import Server
+
+SERVING = Message(
+    "http.serving",
+    "Running at the address below. Press Ctrl+C to stop.",
+    "正在以下地址运行，按 Ctrl+C 停止。",
+)
+NO_WINDOW = Message(
+    "window.none",
+    "No window can open here, so use the browser. On Linux the window needs the extra `qt`.",
+    "此处无法打开独立窗口，请使用浏览器。在 Linux 上，独立窗口需要安装 `qt` 附加组件。",
+)
 
 
 def register(app: typer.Typer) -> None:
@@ -36,6 +47,7 @@ def open_window() -> None:
 
     with _server(None, 0) as server:
         if not show_window(server.address):
+            complain(NO_WINDOW)
             show_in_browser(server.invitation())
             _serve_until_stopped(server)
 
@@ -54,15 +66,7 @@ def _server(folder: Path | None, port: int) -> Iterator["Server"]:
 
 
 def _serve_until_stopped(server: "Server") -> None:
-    from sheaf.errors import Message
-    from sheaf.storage.settings import system_language
-
-    notice = Message(
-        "http.serving",
-        "Sheaf is running at the address below. Press Ctrl+C to stop it.",
-        "Sheaf 正在以下地址运行，按 Ctrl+C 停止。",
-    )
-    print(notice.text(system_language()), file=sys.stderr)
+    complain(SERVING)
     print(server.address, flush=True)
     while True:
         time.sleep(3600)  # Unlike waiting on a lock, Ctrl+C ends a sleep on Windows too.

@@ -29,6 +29,7 @@ class Start(Struct, forbid_unknown_fields=True):
     table: str | None = None
     breakpoints: list[str] = []
     stepping: bool = False
+    password: str | None = None  # For protected PDFs. It is not stored.
 
 
 class Resume(Struct):
@@ -65,6 +66,7 @@ def start_run(workspace: Opened, body: Start) -> Summary:
         table=body.table,
         breakpoints=body.breakpoints,
         stepping=body.stepping,
+        password=body.password,
     ).summary
 
 

@@ -127,6 +127,7 @@ function JobDialog(props: Job) {
   const [inputKey, setInputKey] = useState<string>();
   const [params, setParams] = useState<Json>({});
   const [table, setTable] = useState("");
+  const [password, setPassword] = useState("");
   const job = jobs.find((each) => each.name === (name ?? "invoice"));
   const inputs = useInputs(props, !!job?.builtin);
   const key = inputKey && inputs.has(inputKey) ? inputKey : [...inputs.keys()][0];
@@ -155,6 +156,7 @@ function JobDialog(props: Job) {
       ...from,
       flow,
       params,
+      password,
       table: table.trim() || usualTable || null,
     });
   }
@@ -210,6 +212,22 @@ function JobDialog(props: Job) {
           onChange={(event) => setTable(event.target.value)}
         />
       </Field>
+      {input && "files" in input && (
+        <details>
+          <summary>{t("Protected PDFs", "加密的 PDF")}</summary>
+          <Field
+            label={t("Password", "密码")}
+            hint={t("It is kept only until Sheaf closes.", "密码只保留到 Sheaf 关闭为止。")}
+          >
+            <input
+              type="password"
+              autoComplete="off"
+              value={password}
+              onChange={(event) => setPassword(event.target.value)}
+            />
+          </Field>
+        </details>
+      )}
       {warnings?.map(({ message }, index) => (
         <Notice key={index} tone="warning">
           {say(message)}

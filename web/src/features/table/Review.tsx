@@ -89,7 +89,11 @@ export function ReviewCard({
 }) {
   const { candidates, choice } = review;
   const [typed, setTyped] = useState<string>();
-  const accept = () => (typed === undefined ? review.confirm(choice) : review.write(typed));
+  const [refusal, setRefusal] = useState("");
+  const accept = () =>
+    (typed === undefined ? review.confirm(choice) : review.write(typed)).catch((error: Error) =>
+      setRefusal(error.message),
+    );
   function choose(index: number) {
     setTyped(undefined);
     review.setChoice((index + candidates.length) % candidates.length || 0);
@@ -142,6 +146,11 @@ export function ReviewCard({
           />
         </div>
         <p id="review-reason">{say(doubt.reason)}</p>
+        {refusal && (
+          <p className="refusal" role="alert">
+            {refusal}
+          </p>
+        )}
       </div>
       <div className="row">
         {doubt.column && (
@@ -150,6 +159,7 @@ export function ReviewCard({
             autoFocus
             aria-label={t("The right value", "正确的值")}
             aria-describedby="review-reason"
+            aria-invalid={!!refusal}
             placeholder={t(
               "Empty: type it, or click it on the page",
               "空：可直接输入，或在页面上点选",

@@ -1,4 +1,4 @@
-import { ArrowDown, ArrowUp, ListFilter, Plus, SearchX } from "lucide-react";
+import { Plus } from "lucide-react";
 import { useEffect, useMemo, useRef, useState, type ReactNode } from "react";
 import { call } from "../../api/client";
 import { useAsk } from "../../api/live";
@@ -10,16 +10,18 @@ import { Beside } from "../../shell/Beside";
 import { useCommands } from "../../shell/commands";
 import { useLayout } from "../../shell/layout";
 import { useSelection } from "../../shell/selection";
-import { Button, Empty, Notice } from "../../ui/controls";
-import { openMenu } from "../../ui/menu";
+import { Button, Notice } from "../../ui/controls";
+import { openMenu, type Action } from "../../ui/menu";
 import { attempt } from "../../ui/toasts";
 import { shown } from "../../ui/values";
 import { DocumentView } from "../document/DocumentView";
 import { actionsOf, columnMenu, type Context } from "./actions";
 import { CellBar } from "./CellBar";
-import { fileColumn, gutterOf, headingOf, iconOf, isOwn, lookOf, typedForm } from "./cells";
+import { fileColumn, gutterOf, headingOf, isOwn, lookOf, typedForm } from "./cells";
+import { ColumnHead } from "./ColumnHead";
+import { NoRows } from "./NoRows";
 import { ReviewCard, type Review } from "./Review";
-import { useRows, useWidths, type Rows } from "./rows";
+import { useRows, useWidths } from "./rows";
 import { Chips, TableBar } from "./TableBar";
 import { NO_VIEW, topicsOf, useViews, type Column, type Table } from "./tables";
 
@@ -146,10 +148,8 @@ export function Sheet({ table, whole, review, parts }: Props) {
     );
   }
   const keys = Object.fromEntries(
-    Object.values(named).flatMap((action) =>
-      "keys" in action && !("disabled" in action && action.disabled)
-        ? [[action.keys, action.run]]
-        : [],
+    Object.values<Action>(named).flatMap((action) =>
+      action.keys ? [[action.keys, () => action.disabled || action.run()]] : [],
     ),
   );
   const source = doubt ? doubt.source : row?.source;
@@ -189,7 +189,7 @@ export function Sheet({ table, whole, review, parts }: Props) {
             columns={columns.map((each, index) => ({
               id: each.name,
               width: widths[index] ?? 0,
-              head: <Heading column={each} context={context} />,
+              head: <ColumnHead column={each} context={context} />,
               foot: index ? (
                 footOf(each)
               ) : (
@@ -227,13 +227,13 @@ export function Sheet({ table, whole, review, parts }: Props) {
               ...keys,
               Backspace: keys.Delete,
               "Mod+Y": keys["Mod+Shift+Z"],
-              "Mod+X": keys.Delete && (() => named.copy.run().then(named.clear.run)),
+              "Mod+X": () => named.clear.disabled || named.copy.run().then(named.clear.run),
               "Alt+ArrowDown":
                 column &&
                 (() => openMenu(document.activeElement as Element, columnMenu(context, column))),
             }}
           />
-          <NoRows rows={rows} table={table} />
+          {rows.total === 0 && <NoRows table={table} />}
           {doubt ? (
             <ReviewCard
               key={`${doubt.row}/${doubt.column}`}
@@ -295,54 +295,4 @@ function placesOf(
     (evidence) => evidence?.page,
   ) as Evidence[];
   return places.length || !firstPage ? places : [{ text: "", method: "reader", page: firstPage }];
-}
-
-function Heading({ column, context }: { column: Column; context: Context }) {
-  const Icon = iconOf(column);
-  const sorted = context.view.sort?.find((sort) => sort.column === column.name);
-  const open = (event: Parameters<typeof openMenu>[0]) =>
-    openMenu(event, columnMenu(context, column));
-  return (
-    <button
-      className="column-head"
-      tabIndex={-1}
-      title={column.formula ?? column.ask ?? headingOf(column)}
-      onClick={open}
-      onContextMenu={open}
-    >
-      <Icon />
-      <span className="grow clip">{headingOf(column)}</span>
-      {context.view.filters?.some((filter) => filter.column === column.name) && (
-        <ListFilter className="in-force" />
-      )}
-      {sorted &&
-        (sorted.descending ? <ArrowDown className="in-force" /> : <ArrowUp className="in-force" />)}
-    </button>
-  );
-}
-
-function NoRows({ rows, table }: { rows: Rows; table: Table }) {
-  if (rows.total !== 0) return null;
-  return (
-    <div className="no-rows">
-      <Empty
-        icon={SearchX}
-        title={t("No rows here", "这里没有行")}
-        text={
-          table.rows
-            ? t("None passes the search and the filters.", "没有符合搜索和筛选条件的行。")
-            : t(
-                "Run a job into this table, add a row, or paste from a spreadsheet.",
-                "可以运行任务写入此表、添加一行，或从电子表格粘贴。",
-              )
-        }
-      >
-        {table.rows > 0 && (
-          <Button onClick={() => useViews.setState({ [table.id]: NO_VIEW })}>
-            {t("Show all rows", "显示全部行")}
-          </Button>
-        )}
-      </Empty>
-    </div>
-  );
 }

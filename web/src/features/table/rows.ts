@@ -5,6 +5,7 @@ import { widthOf } from "./cells";
 import { NO_VIEW, topicsOf, type Column, type Row, type Table, type View } from "./tables";
 
 const PAGE = 100;
+const AHEAD = 15; // Rows fetched beyond those drawn, so that scrolling meets no gap.
 
 const pageOf = (position: number) => Math.floor(Math.max(0, position) / PAGE);
 
@@ -39,8 +40,8 @@ export function useRows(table: Table, view: View, inUse: number | undefined) {
     at: (position: number): Row | undefined =>
       pages.find(({ offset }) => offset === pageOf(position) * PAGE)?.rows[position % PAGE],
     onView(top: number, bottom: number) {
-      setFirst(pageOf(top - PAGE / 4));
-      setLast(pageOf(Math.max(top, bottom) + PAGE / 4));
+      setFirst(pageOf(top - AHEAD));
+      setLast(pageOf(Math.max(top, bottom) + AHEAD));
     },
   };
 }
