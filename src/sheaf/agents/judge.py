@@ -217,7 +217,8 @@ class Judge(Agent):
     def _line(self, judged: Judged) -> str:
         reason = judged.verdict.reason.text(self.language)
         colon = "：" if self.language == "zh" else ": "
-        return f"{SIGNS[judged.verdict.answer]} {judged.title}{colon + reason if reason else ''}"
+        line = f"{SIGNS[judged.verdict.answer]} {judged.title}{colon + reason if reason else ''}"
+        return " ".join(line.split())
 
 
 def _as_document(task: Task) -> Document:
