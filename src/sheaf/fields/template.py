@@ -22,6 +22,7 @@ from pydantic import Field as Setting
 from sheaf.errors import Language, SheafError
 from sheaf.fields.prose.spec import Prose, Sections
 from sheaf.fields.template_errors import TemplateError, explain
+from sheaf.fields.vocabulary.concepts import vocabulary
 from sheaf.records.schema import Column, Schema
 from sheaf.records.value import Kind
 
@@ -135,6 +136,17 @@ class Field(_Part):
                 f'The field {self.name} is an enum with no choices. List them under "options".',
                 f'字段 {self.name} 是枚举，但没有选项。请在 "options" 中列出。',
             )
+        return self
+
+    @model_validator(mode="after")
+    def _has_known_concepts(self) -> Self:
+        for concept in self.concepts:
+            if concept not in vocabulary().concepts:
+                raise TemplateError(
+                    "template.concept",
+                    f'The field {self.name} names {concept}, which is no concept. Use "labels".',
+                    f'字段 {self.name} 中的 {concept} 不在词表中。请改用 "labels"。',
+                )
         return self
 
     @property
@@ -261,6 +273,19 @@ class Template(_Part):
                 )
         return self
 
+    @model_validator(mode="after")
+    def _sections_exist(self) -> Self:
+        for field in self.fields:
+            for name in sorted(
+                field.prose.section_names - set(self.sections) if field.prose else ()
+            ):
+                raise TemplateError(
+                    "template.unknown_section",
+                    f'{field.name} names the section {name}. List its headings under "sections".',
+                    f'{field.name} 用到了章节 {name}。请在 "sections" 中列出其标题。',
+                )
+        return self
+
     def _references(self) -> Iterator[tuple[str, str, tuple[Kind, ...]]]:
         """Each setting that names a field, the name, and the kinds that the setting needs."""
         number = (Kind.NUMBER,)
@@ -278,6 +303,10 @@ class Template(_Part):
                 for name in filter(None, (field.near, field.currency, field.links)):
                     yield field.name, name, ()
                 yield from ((field.name, name, ()) for name in field.differs_from)
+                if field.prose and field.prose.counted_from:
+                    yield field.name, field.prose.counted_from, (Kind.DATE,)
+                if field.prose and field.prose.goes_with:
+                    yield field.name, field.prose.goes_with, ()
                 yield from ((field.name, w.partition("=")[0], ()) for w in field.labels_when)
                 if field.derive:
                     yield field.name, prefix + field.name, number

@@ -72,11 +72,24 @@ def confidence(signs: Signs) -> float:
     return 1 / (1 + exp(-odds))
 
 
+def _has_twin(pick: Pick) -> bool:
+    """Another code or date has the very same label on the page, so only its place chose."""
+    if pick.chosen is None or pick.chosen.label < CLOSE:
+        return False
+    c = pick.chosen.candidate
+    same = (r.candidate for r in pick.rivals if r.candidate.ties.own == c.ties.own != "")
+    return c.sort in ("code", "date") and any(
+        other.spot.page is c.spot.page and other.headings.role == c.headings.role and other.whole
+        for other in same
+    )
+
+
 def doubt(signs: Signs, pick: Pick) -> Message | None:
     """The likeliest cause, if the reading is below the threshold."""
-    if confidence(signs) >= _fitted()["threshold"]:
+    twin = _has_twin(pick)
+    if confidence(signs) >= _fitted()["threshold"] and not twin:
         return None
-    close = bool(pick.rivals) and signs.margin < CLOSE
+    close = twin or (bool(pick.rivals) and signs.margin < CLOSE)
     if signs.illegible > FAINT and (not close or signs.illegible > 1 - signs.margin):
         return UNCLEAR
     if close:

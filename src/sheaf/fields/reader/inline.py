@@ -95,7 +95,10 @@ def _before(c: "Candidate") -> tuple[list[Tie], str]:
         return [Tie(f"{thing} date", "before", strength), Tie(lead, "sentence", BELOW)], ""
     ties = windows(lead)
     named = is_label(lead) or (c.sort == "code" and _NUMBER_SIGN.search(lead))
+    # A word or two before a value that the sentence goes on after is no label: 请于…办理.
+    in_passing = c.sort == "date" and len(lead) <= 3 and c.part.end - c.end > 3
     own = lead if ties[0].way == "before" and named and (first or c.start < RUNNING) else ""
+    own = "" if in_passing else own
     if outer := label or (_opening(c) if not first and c.start < RUNNING else ""):
         ties.append(Tie(f"{outer} {ties[0].label}", "pair", PAIR))
     if label:

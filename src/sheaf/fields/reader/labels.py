@@ -15,7 +15,17 @@ from sheaf.records.names import company_likeness
 _FIGURES = ("amount", "number", "percent", "identifier", "tax_id", "account", "phone")
 _UNFIT = {
     "name": ("date", *_FIGURES),
-    "date": ("amount", "percent", "tax_id", "account", "phone", "party", "company", "address"),
+    "date": (
+        "identifier",
+        "amount",
+        "percent",
+        "tax_id",
+        "account",
+        "phone",
+        "party",
+        "company",
+        "address",
+    ),
 }
 _FILLER = re.compile(rf"[\W_]*(?:{CURRENCY}|[\d.,]+ ?%)?[\W_]*")
 _FIGURE = re.compile(r"[@(（]? ?(?:\d\d?:\d\d|\d[\d.,]*) ?%?[)）]?")
@@ -91,7 +101,7 @@ def is_role(label: str) -> bool:
 def suits(label: str, sort: str) -> bool:
     """False if the label is known, and a value of this sort cannot be what it announces."""
     concepts, unfit = concepts_of(label), _UNFIT.get(sort, ())
-    return not concepts or any(concept.shape not in unfit for concept in concepts)
+    return "/" in label or not concepts or any(concept.shape not in unfit for concept in concepts)
 
 
 @lru_cache(maxsize=8192)

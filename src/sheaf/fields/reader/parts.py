@@ -10,7 +10,7 @@ from sheaf.fields.vocabulary.matcher import find_labels, is_label
 LONGEST_LABEL = 48  # Characters; a Chinese one counts for three.
 
 _SEPARATOR = re.compile(
-    r" [·•|●▪■◦] |(?<=\d{4}) [-–—] (?=[A-Za-z]{2,}[ .:-][A-Za-z])| ?[|｜] ?|[；;] ?|\.{4,}|…{2,}"
+    r" [·•|●▪■◦] |(?<=\d{4}) [-–—] (?=[A-Za-z]{2,}[ .:-][A-Za-z])| ?[|｜] ?|[；;] ?(?=[^；;]{1,24}[:：])|\.{4,}|…{2,}"
 )
 _COLON = re.compile(r"(?<!\d)[:：](?!//)|[:：](?![\d/])|：")
 _WORD_START = re.compile(r"(?<=[ ，,。（(、])[^ ]")

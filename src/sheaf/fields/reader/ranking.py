@@ -12,9 +12,9 @@ from sheaf.fields.reader.implied import unit_in
 from sheaf.fields.reader.labels import is_role
 from sheaf.fields.reader.mentions import mentions, spelt_counts
 from sheaf.fields.reader.names import A_COMPANY, company_likeness
-from sheaf.fields.reader.ties import PAIR, Ties
+from sheaf.fields.reader.ties import FIRM, FURTHER, PAIR, Ties
 from sheaf.fields.reader.traits import Traits
-from sheaf.fields.reader.wanted import SAME_WORDS, Wanted, wordings
+from sheaf.fields.reader.wanted import SAME_WORDS, WEAK, Wanted, wordings
 from sheaf.fields.vocabulary.matcher import find_labels, is_label
 
 # A score is the label's worth, from -1 to 1, plus these.
@@ -31,7 +31,7 @@ RIGHT_SIDE = 0.3  # The right end of a range.
 SECTION = 0.25  # Under one of the field's `under` headings.
 REPEATED = 0.04  # For each of up to two other places that show the same value.
 LATER_PAGE = 0.02
-SPEAKS = 0.5  # It looks as values of this concept do.
+SPEAKS = 0.65  # It looks as values of this concept do.
 SAME_UNIT, OTHER_UNIT = 0.25, -0.5
 MATCHES_PATTERN = 0.25
 
@@ -89,7 +89,7 @@ def _fitting(wanted: Wanted, found: Candidates) -> list[tuple[Candidate, float]]
 def _speaks(c: Candidate, wanted: Wanted) -> float:
     if wanted.form and wanted.form.fullmatch(c.data) and not is_label(c.data):
         # A page names many places, so the form of one says less.
-        return SPEAKS * (0.4 if wanted.shape == "place" and not wanted.field.concepts else 1)
+        return SPEAKS * (0.3 if wanted.shape == "place" and not wanted.field.concepts else 1)
     if wanted.unit and (unit := unit_in(f"{c.spot.text[c.end : c.end + 9]} {c.ties.own}")):
         return SAME_UNIT if unit == wanted.unit else OTHER_UNIT
     return OTHER_UNIT if wanted.unit and c.amount and c.amount.symbol else 0.0
@@ -160,11 +160,16 @@ def _best_and_worst(ties: Ties, own: float, wanted: Wanted) -> tuple[float, floa
         if way == "pair":
             paired = max(paired, score * strength if score >= PAIR_FLOOR else 0)
         elif score > 0:
+            if way == "column" and denied and score < SAME_WORDS:
+                continue
+            if way == "sentence" and wanted.field.concepts and score < WEAK:
+                continue
             best = max(best, score * strength * (1 if way == "column" else others))
             if way in ("above", "left") and strength > 0.85 and score >= SAME_WORDS:
                 best = max(best, score * strength * SECOND_LABEL)
         elif score < DENIES:
-            worst = min(worst, score * strength) if strength >= 0.8 else worst
+            if strength >= FIRM or (way == "before" and strength >= FURTHER):
+                worst = min(worst, score * strength)
             denied = denied or way == "row"
             # The right row but another column; or the nearest words say otherwise.
             vetoed = vetoed or (

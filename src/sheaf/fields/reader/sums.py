@@ -140,7 +140,7 @@ def _by_sum(check: Check, ranks: Ranks, template: Template) -> None:
             known = column.setdefault(_number(whole), [whole])
             if known[0].score < LABELLED:
                 known.insert(0, whole)
-    _lift_neighbours(columns)
+    lifted = _lift_neighbours(columns)
     adjustments = [ranks[name][0] for name in check.adjust if ranks.get(name)]
     allowed = corrections(_number(ranked) for ranked in adjustments if ranked.label > LABELLED)
     # Any figure could be a change or a rounding, so those must be labelled.
@@ -150,6 +150,8 @@ def _by_sum(check: Check, ranks: Ranks, template: Template) -> None:
     unchecked = sum(max(ranks[name][0].score, 0) for name in names)
     if best is not None and best[0] >= unchecked - MAY_LOSE:
         _reward(dict(zip(names, best[1], strict=True)), ranks)
+    for ranked, score in lifted:
+        ranked.score = ranked.score if ranked.checked else score
 
 
 def _reward(members: dict[str, Ranked], ranks: Ranks) -> None:
@@ -168,15 +170,21 @@ def _reward(members: dict[str, Ranked], ranks: Ranks) -> None:
         ranked.score -= A_TERM * (_number(ranked) != result and _number(ranked) in terms)
 
 
-def _lift_neighbours(columns: list[dict[Decimal, list[Ranked]]]) -> None:
-    """Sums are written downwards: the first term stands over the second, and the result below."""
+def _lift_neighbours(columns: list[dict[Decimal, list[Ranked]]]) -> list[tuple[Ranked, float]]:
+    """Sums are written downwards: the first term stands over the second, and the result below.
+
+    Returns those that were raised for a try, with their own scores.
+    """
+    lifted = []
     middle = next(iter(columns[1].values()), [])[:1] if len(columns) == 3 else []
     for term in (ranked.candidate for ranked in middle if ranked.label > 0.8):
         sides = (term.sheet.above(term.spot), term.sheet.below(term.spot))
         for column, spot in zip(columns[::2], sides, strict=True):
             for ranked in (r for ranks in column.values() for r in ranks[:1]):
-                if ranked.candidate.spot is spot and ranked.label > -0.5:
-                    ranked.score = max(ranked.score, BESIDE_A_TERM)
+                if ranked.candidate.spot is spot and -0.5 < ranked.score < BESIDE_A_TERM:
+                    lifted.append((ranked, ranked.score))
+                    ranked.score = BESIDE_A_TERM
+    return lifted
 
 
 def _sets_that_hold(

@@ -50,6 +50,7 @@ class Item:
     figures: Row
     before: list[Row] = field(default_factory=list)
     after: list[Row] = field(default_factory=list)
+    is_nameless: bool = False  # Its line of figures has no text of its own.
 
     @property
     def rows(self) -> list[Row]:
@@ -232,7 +233,7 @@ def _add(
         last.figures.cells |= own  # The item's figures take two lines.
         last.after += [*loose, Row(row.spots)]
         return
-    item = Item(row)
+    item = Item(row, is_nameless=nameless)
     if last is None:
         reach = list(takewhile(lambda upper: names in upper.cells, _chain(row, loose[::-1])))
         if nameless or all(_in_line(upper, row, names) for upper in reach):
@@ -270,7 +271,8 @@ def _share(upper: Item, loose: list[Row], lower: Item | None, *, hangs: bool = F
         if cut is None and not hangs:
             cut = len(loose)
         elif cut is None:  # Centred text has as many lines below its figures as above.
-            cut = len(upper.before) if len(loose) > len(upper.before) else 0
+            both_above = upper.is_nameless and not upper.after and len(loose) <= len(upper.before)
+            cut = 0 if both_above else min(len(upper.before), len(loose) - lower.is_nameless)
         down, up = loose[:cut], loose[cut:][::-1]
     upper.after += down
     if lower:

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from sheaf.fields.reader import words
+from sheaf.fields.reader.labels import mended
 from sheaf.fields.reader.marks import Habits, marks_of
 from sheaf.fields.reader.spots import Spot, join, rows_of
 from sheaf.records.amounts import AmountMatch
@@ -35,7 +36,7 @@ def unheaded_items(spots: Sequence[Spot], habits: Habits) -> list[Entry]:
     for index, (line, amount) in enumerate(zip(lines, amounts, strict=True)):
         if amount is None:
             continue
-        if words.TOTAL.match(line.text):
+        if words.TOTAL.match(mended(line.text[: amount.start])):
             sums = {later.value for later in amounts[index : index + LOOK_AHEAD] if later}
             tails = (entries[start:] for start in range(len(entries)))
             return next((tail for tail in tails if sum(e.value for e in tail) in sums), [])
