@@ -164,3 +164,15 @@ def test_any_page_keeps_all_its_text_once_and_its_cells_tile_their_grid(contents
     for raw, page in zip(raws, pages, strict=True):
         check_page(raw, page)
     assert to_json(Document("pdf", pages), "any.pdf") and to_markdown(Document("pdf", pages))
+
+
+def test_a_mark_on_a_mark_is_read_once():
+    words = (
+        Word("n", 29, 8, 31, 12, 4),
+        Word("x", 10, 10, 24, 24, 14),
+        Word("of", 90, 60, 99, 70, 10),
+    )
+    words += Word("2", 24, 8, 29, 16, 8), Word("to", 10, 60, 19, 70, 10)
+    page = structure(RawPage(1, 200, 100, "text", words))
+    assert page.lines[0].text == "x2n"
+    assert len(page.lines) == 3

@@ -194,7 +194,8 @@ def _with_scripts(runs: list[Phrase]) -> list[Phrase]:
     """Put raised and lowered marks that were drawn later back after their words."""
     runs.sort(key=_Y)
     gone = set()
-    for mark in [run for run in runs if len(run.text) <= LONGEST_SCRIPT]:
+    for place in [place for place, run in enumerate(runs) if len(run.text) <= LONGEST_SCRIPT]:
+        mark = runs[place]  # It may have gained a mark of its own by now.
         first = bisect_left(runs, mark.y - 1.3 * mark.size, key=_Y)
         for index in range(first, bisect_left(runs, mark.y + 1.3 * mark.size, key=_Y)):
             host = runs[index]
