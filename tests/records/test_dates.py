@@ -133,3 +133,8 @@ def test_overlapping_jobs_count_once_up_to_the_reference_date():
 def test_a_term_ends_the_day_before_its_anniversary(text, last):
     (term,) = find_terms(text)
     assert term.last_day(date(2025, 3, 1)).isoformat() == last
+
+
+@pytest.mark.parametrize("text", ["1 December to 31 January 2027", "2026年12月1日至1月31日"])
+def test_a_range_that_writes_its_year_once_gives_both_days(text):
+    assert [match.value for match in find_dates(text)] == [date(2026, 12, 1), date(2027, 1, 31)]

@@ -36,7 +36,8 @@ _COUNTRIES = (
 )
 _TAX_ID = re.compile(
     r"(?<![0-9A-Z])(?:[0-9][0-9A-Z]{14}(?:[0-9A-Z]{3})?|[A-HJNP-SUVW]-?\d{7}[0-9A-J])(?![0-9A-Z])"
-    rf"|(?:{_COUNTRIES})[ -]?[A-Z]{{0,2}} ?\d(?:[ .-]?\d){{6,11}}(?:[ .]?B[ .]?\d\d|[A-Z]{{1,2}}\b)?"
+    rf"|(?:{_COUNTRIES})[ -]?[A-Z]{{0,2}} ?\d(?:[ .-]?\d){{6,11}}"
+    r"(?:[ .]?B[ .]?\d\d|[A-Z]{1,2}\b)?"
 )
 _IBAN = re.compile(r"[A-Z]{2}\d\d(?: ?[0-9A-Z]){11,30}")
 _IBAN_LENGTHS = range(15, 35)

@@ -23,11 +23,16 @@ _NOT_NAME = re.compile(r"\b[A-Za-z-]+(?= ?:)|(?i:\b(?:r[eé]sum[eé]|curriculum 
 _SHORT_FORMS = {"limited": "ltd", "incorporated": "inc", "corporation": "corp", "company": "co"}
 _HAN = "\u4e00-\u9fff"
 _CAPITAL = "A-ZÀ-ÖØ-Þ"
-_WORD = rf"(?:[{_CAPITAL}]|\d+[{_CAPITAL}]|[a-z]{{1,2}}-?[A-Z]|[a-z]+\.com)[\w&'.+!-]{{0,30}}"
+_WORD = (
+    rf"(?:[{_CAPITAL}]|\d+[{_CAPITAL}]|[a-z]{{1,2}}-?[A-Z]|[a-z]+\.com|[ei]-[a-z])"
+    r"[\w&'.+!-]{0,30}"
+)
 # <name> stands for any word of that list in names.txt.
 _SOURCES = {
     "latin_form": r"(?<![A-Za-z])(?=[A-Z&gilmp])(?:<latin_forms>)(?![A-Za-z])",
-    "latin_more": r"\.?(?:[ ,]{0,2}(?:& ?)?\(?(?:<latin_forms>)(?![A-Za-z])\)?\.?){0,3}",
+    "latin_more": r"\.?(?:[ ,]{0,2}(?:& ?)?\(?(?:<latin_forms>)(?![A-Za-z])\)?\.?){0,3}"
+    r"(?:(?<![.)])(?<!Inc)(?<!Ltd)(?<!LLC)"
+    r" (?:of|OF)(?: (?!AND|THE\b)[A-Z][A-Za-z]+){1,3}(?=,| \(|$))?",
     "latin_head": (
         rf"(?<![\w'.-])(?:\d{{1,4}} )?{_WORD}"
         rf"(?:,? (?:(?:&|\+|of|de|du|van|der|den|la|y|und|et|the) ){{0,2}}"
@@ -42,7 +47,7 @@ _SOURCES = {
     ),
     "chinese_lead": r"^.*(?:<chinese_leads>)(?=.{5})|^(?:<chinese_openers>)+(?=.{5})",
     "chinese_school": (
-        rf"[{_HAN}]{{2,16}}?(?:大学|学院|专科学校|学校|中学|高中|研究院|研究所|科学院"
+        rf"[{_HAN}Xx×]{{2,16}}?(?:大学|学院|专科学校|学校|中学|高中|研究院|研究所|科学院"
         r"|[一二三四五六七八九附]中(?!学)|中专|技校)"
         r"(?:\((?:北京|华东|武汉|深圳|威海|广州|珠海|保定|徐州|苏州)\)"
         rf"|大学|附属(?:高级)?中学|[{_HAN}]{{2,4}}分校)?"
@@ -54,7 +59,8 @@ _SOURCES = {
         r"|institute?|polytechnic|academy|school"
         r"|conservatory|(?:hochschule|[ée]cole|politecnico)(?: (?-i:[A-Z])\w+){0,3})\b"
         rf"(?: (?:University|College|Institute)\b)?"
-        rf"(?: (?i:of|for|del?|du|di|van|at)(?: the)?(?: (?:and |& |of |at |de )?(?!(?:<degree_words>)\b)"
+        rf"(?: (?i:of|for|del?|du|di|van|at)(?: the)?"
+        r"(?: (?:and |& |of |at |de )?(?!(?:<degree_words>)\b)"
         rf"[{_CAPITAL}][^\W\d][\w'-]{{0,24}}){{1,5}}| (?:London|Dublin|Cork|Berlin|München))?"
     ),
     "place": rf"(?<![A-Za-z])(?=[A-Z])(?i:<places>)(?![A-Za-z])|(?=[{_HAN}])(?:<chinese_places>)",
@@ -199,6 +205,13 @@ def company_likeness(text: str) -> float:
     return 0.3 if text[:1].isupper() else 0.0
 
 
+def is_full_name(name: str) -> bool:
+    """It ends in a legal form, so a longer name is another company's."""
+    return bool(
+        re.search(r"(?i:\b(?:inc|corp|co|ltd|llc|lp|plc|gmbh)|limited|corporation|公司)\W*$", name)
+    )
+
+
 def company_key(name: str) -> str:
     """What spellings of one name share: "ACME Corporation" and "Acme Corp." are one company."""
     words = re.findall(r"[^\W_]+|(?<=\d)\.(?=\d)", narrow(name).lower())
@@ -231,10 +244,17 @@ def _latin_start(text: str, floor: int, form: int) -> int | None:
         rest = head[0][word.end() :]
         ends_sentence = re.fullmatch(r"[A-Za-z]{5,}\. ", word[0]) and rest
         ends_name = word[0].endswith(", ") and rest and "&" not in rest  # But "Ash, Bell & Co".
-        if ends_sentence or ends_name or word[0].strip(" ,.").lower() in _set("not_in_companies"):
+        describes = word[0] == "A " and word.start()  # As in "Acme A Texas Corporation".
+        if (
+            ends_sentence
+            or ends_name
+            or describes
+            or word[0].strip(" ,.").lower() in _set("not_in_companies")
+        ):
             start = head.start() + word.end()
     name = text[start:form].strip().lower()
-    return start if name and name not in _set("not_companies") else None
+    generic = name in _set("not_companies") or _pattern("place").fullmatch(text[start:form].strip())
+    return start if name and not (generic and text[form] in "Cc") and name != "the" else None
 
 
 def _trimmed(name: str, lead: str, text: str) -> list[tuple[int, int]]:

@@ -59,7 +59,9 @@ _SOURCES = {
         r"[\s~〜→>-]*(?:to|until|till)?\s*"
         r"(?:[至迄]\s*今|今|[至到]?(?:现在|目前)|在职|present|current(?:ly)?|now|today|date|ongoing|heute)"
     ),
-    "anniversary": rf"(?P<n>\d\d?(?=[snrt][tdh])|{ENGLISH_ORDINAL})\w{{0,2}} (?:\(\w+\) )?anniversary",
+    "anniversary": (
+        rf"(?P<n>\d\d?(?=[snrt][tdh])|{ENGLISH_ORDINAL})\w{{0,2}} (?:\(\w+\) )?anniversary"
+    ),
     "term": (
         rf"(?:(?<![\d.,])(?P<n>\d{{1,3}}(?:\.5)?"
         rf"|(?<![a-z]){ENGLISH_SMALL}(?:[ -]{ENGLISH_WORD}){{0,3}}"

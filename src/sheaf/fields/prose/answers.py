@@ -59,7 +59,8 @@ class Reading:
         if self.prose.ties == "latest":
             found.sort(key=lambda a: a.data or "", reverse=True)
         ranked = sorted(found, key=lambda a: -round(a.score, 3))
-        return [a for n, a in enumerate(ranked) if a.data not in [b.data for b in ranked[:n]]]
+        best = {answer.data: answer for answer in reversed(ranked)}
+        return [answer for answer in ranked if best[answer.data] is answer]
 
     def _answer(self, hit: Hit) -> Answer | None:
         start, end, content, _, other = hit.filler
@@ -84,7 +85,9 @@ class Reading:
         elif hit.cited is None and self.flow.sureness(start, end) < OCR_SURE:
             doubt = doubts.unclear(evidence.text)
         data = None if content is None else self._usual(_written(content))
-        return Answer(data, hit.score, start, evidence, doubt, other and _written(other))
+        return Answer(
+            data, hit.score, start, evidence, doubt, None if other is None else _written(other)
+        )
 
     def _suits(self, content: object) -> bool:
         if content is None or self.kind not in (Kind.NUMBER, Kind.DATE):

@@ -1,21 +1,24 @@
 """From scored answers to one value, flagged where the text leaves doubt."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sheaf.errors import Message
 from sheaf.fields.prose import doubts
 from sheaf.fields.prose.answers import Answer
 from sheaf.fields.prose.spec import Prose
-from sheaf.records.names import company_key
+from sheaf.records.names import company_key, is_full_name
 from sheaf.records.value import Alternative, Kind, Value
 
 # A rule's weight is its author's estimate of how often it is right, so these read as chances.
 SURE = 0.65  # Below this a value is flagged.
+SURE_OF_EXTRA = 0.8  # And so is a list that is longer than usual.
 LIKELY = 0.5  # From here a clause, a choice or a member of a list counts as present.
 GIVEN = 0.35  # Below this an answer is only offered, beside an empty and flagged value.
 POSSIBLE = 0.3  # Below this an answer is neither given nor a reason for doubt.
 MARGIN = 0.1  # A different answer this close to the best is a rival.
 MOST_ALTERNATIVES = 3
+MOST_NAMES = 200  # Merging names costs the square of this.
 
 
 def choose(answers: list[Answer], kind: Kind, prose: Prose) -> Value:
@@ -81,22 +84,40 @@ def _highest(answers: list[Answer], kind: Kind, order: Sequence[str]) -> Value:
 
 def _members(answers: list[Answer], prose: Prose) -> Value:
     least, most = prose.between or (0, len(answers))
-    distinct: list[Answer] = []
-    for answer in answers:
-        # In a list of names, "Acme" is short for the "Acme Widgets Ltd" that is there already.
-        key = company_key(answer.data or "")
-        keys = (company_key(other.data or "") for other in distinct if prose.between)
-        if key and not any(key in other or other in key for other in keys):
-            distinct.append(answer)
+    distinct = (
+        _full_names(answers[:MOST_NAMES]) if prose.between else [a for a in answers if a.data]
+    )
     count = max(int(least), sum(answer.score >= LIKELY for answer in distinct))
     members, rest = distinct[:count], distinct[count:]
     if not members:
         return Value(None, Kind.LIST, flag=doubts.MAYBE_STATED if rest else None)
     weakest = members[-1].score
     flag = next(filter(None, (member.doubt for member in members)), None) if prose.between else None
-    if weakest < SURE or (rest and prose.between) or not least <= len(members) <= most:
+    needed = SURE_OF_EXTRA if prose.between and len(members) > least else SURE
+    if weakest < needed or (rest and prose.between) or not least <= len(members) <= most:
         flag = doubts.MEMBERS
     members.sort(key=lambda answer: answer.start)
     data = [member.data for member in members]
     offered = tuple(Alternative([*data, a.data], a.evidence) for a in rest[:MOST_ALTERNATIVES])
     return Value(data, Kind.LIST, members[0].evidence, flag, round(min(weakest, 0.99), 2), offered)
+
+
+def _full_names(answers: list[Answer]) -> list[Answer]:
+    """ "Acme" and "Acme Widgets Ltd" are one member, under the longer name."""
+    kept: dict[str, Answer] = {}
+    for answer in answers:
+        key = company_key(answer.data or "")
+        whole = is_full_name(answer.data or "")
+        alike = (
+            k
+            for k in kept
+            if k == key
+            or (key in k and not whole)
+            or (k in key and not (whole and is_full_name(kept[k].data or "")))
+        )
+        same = next(alike, None)
+        if same is None and key:
+            kept[key] = answer
+        elif same and key.startswith(same) and not is_full_name(kept[same].data or ""):
+            kept[same] = replace(answer, score=kept[same].score)
+    return list(kept.values())

@@ -1,26 +1,33 @@
 """Values that belong together: a school with its degree, or the members of one list."""
 
+import re
+from itertools import pairwise
+
 from sheaf.fields.prose.flow import same_row
 from sheaf.fields.prose.hits import Finder, Hit
 
 SAME_ENTRY = 0.2  # Added for standing with the other field's value, and taken off for another's.
 FARTHEST_LINES = 6
+MOST_ENTRIES = 100  # Pairing costs the square of this.
 FIRM = 0.7  # Two members this sure make their sentence the one that lists them all.
 ELSEWHERE = 0.4  # Taken off what is found outside that sentence.
 
 
+_CONJUNCTION = re.compile(r"\band\b|[&与和及]", re.IGNORECASE)
+
+
 def favour_one_sentence(finder: Finder, hits: list[Hit]) -> None:
-    firm: dict[tuple[int, int], set[object]] = {}
-    for hit in hits:
-        if hit.score >= FIRM:
-            firm.setdefault(finder.flow.sentence_at(*hit.filler[:2]), set()).add(hit.filler.content)
-    if listing := next((span for span, members in firm.items() if len(members) > 1), None):
-        for hit in hits:
-            if not listing[0] <= hit.filler.start < listing[1]:
-                hit.boost -= ELSEWHERE
+    flow = finder.flow
+    for one, other in pairwise(hit.filler for hit in hits if hit.score >= FIRM):
+        start, end = flow.sentence_at(one.start, one.end)
+        if other.start < end and _CONJUNCTION.search(flow.text, one.end, other.start):
+            for hit in hits:
+                hit.boost -= 0 if start <= hit.filler.start < end else ELSEWHERE
+            return
 
 
 def favour_partners(finder: Finder, hits: list[Hit], others: list[Hit], chosen: object) -> None:
+    hits, others = hits[:MOST_ENTRIES], others[:MOST_ENTRIES]
     for hit in hits:
         if partners := _partners(finder, hit, hits, others):
             agrees = any(partner.filler.content == chosen for partner in partners)

@@ -23,9 +23,10 @@ LARGE = 1.15  # Times the size of the body text.
 
 _NUMBERING = (
     r"(?:\d{1,2}(?:\.\d{1,2})+\.?(?![\d%万])|\d{1,2}[.、)](?!\d)|\((?:\d{1,2}|[a-zA-Z]|[ivx]+|[一二三四五六七八九十]+)\)"
-    r"|[一二三四五六七八九十]+、|第[一二三四五六七八九十百\d]+[条章节](?![的规约所第])|[•●·▪■◆◇►✓*\uf000-\uf8ff]|- |§ ?\d)"
+    r"|[一二三四五六七八九十]+、|第[一二三四五六七八九十百\d]+[条章节](?![的规约所第])"
+    r"|[•●·▪■◆◇►✓*\uf000-\uf8ff]|- |§ ?\d)"
 )
-_PAGE_NUMBER = re.compile(r"-? ?\d{1,3} ?-?")
+_PAGE_NUMBER = re.compile(r"(- ?)?\d{1,3}(?(1) ?-)")
 _POINT = re.compile(r"(?i:(?:\w{1,9}[ ./-])?(?:19|20)\d\d(?:[./年-]\d\d?月?)?|present|now|至今)")
 _OPENS_ITEM = re.compile(_NUMBERING)
 _OPENS_LABEL = re.compile(r"[\u4e00-\u9fff ]{2,7}(?:\([^)]{1,8}\))?:")
@@ -64,7 +65,8 @@ class Flow:
 
     def __init__(self, document: Document) -> None:
         self.lines: list[Placed] = []
-        parts, length = [], 0
+        parts: list[str] = []
+        length = 0
         for page in document.pages:
             right = max([MARGIN * page.width, *(line.box.x1 for line in page.lines)])
             for placed in _body(page):
@@ -183,7 +185,7 @@ def _body(page: Page) -> Iterator[Placed]:
         if block.kind != "footer" and (block.kind != "header" or page.number == 1):
             for number in range(block.start, block.stop):
                 text, edge = page.lines[number].text, number in (0, len(page.lines) - 1)
-                if text and not (edge and _PAGE_NUMBER.fullmatch(text)):
+                if text and not ((edge or text[0] == "-") and _PAGE_NUMBER.fullmatch(text)):
                     yield Placed(0, page, number, index, cells.get(number))
 
 

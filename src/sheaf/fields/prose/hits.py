@@ -125,11 +125,9 @@ class Finder:
         """From the words before the slot up to the words after it, or else the clause's end."""
         text = self.flow.text
         opening = pattern.opening.search(text, start, end) if pattern.opening else None
-        if pattern.before and not opening:
-            if end - start > LONGEST_LEAD or not any(
-                map(pattern.before.search, self.flow.leads(start))
-            ):
-                return
+        leads = self.flow.leads(start) if end - start <= LONGEST_LEAD else ()
+        if pattern.before and not opening and not any(map(pattern.before.search, leads)):
+            return
         first = opening.end() if opening else start
         if closing := (pattern.after or _TEXT_ENDS).search(text, first, end):
             value = self.flow.raw[first : closing.start()]

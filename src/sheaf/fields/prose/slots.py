@@ -17,7 +17,8 @@ Content = str | Decimal | date | Term | Period | None
 BARE_NAME = 0.85  # Capitalised words with no legal form are less surely a whole name.
 RARE_SURNAME = 0.3  # The likeness of a Chinese name whose surname is not listed.
 USUAL_SURNAME = 0.5
-LONGEST_ITEM = 40
+LONGEST_TRIMMINGS = re.compile(r"^\d\d?[.)] ?(?!\d)|^(?:and|以?及) ?\b|等$")
+_ITEM = 40
 
 _RANGE = re.compile(r" ?(?:[-~〜至到]+|to) ?")
 _SPELLED = re.compile(rf"\b{ENGLISH_SMALL}(?:-{ENGLISH_SMALL})?\b|{CHINESE_NUMERAL}{{1,3}}", re.I)
@@ -25,6 +26,7 @@ _CAPITALS = re.compile(
     r"(?<![\w'.-])(?!(?i:and|between|by|among|this|dear)\b)(?:[A-Z]|[a-z][A-Z])[\w&'.-]*"
     r"(?: (?:(?:of|&|de|for) )?(?!AND\b)[A-Z][\w&'.-]*){0,6}(?:, (?:Jr|Sr|II|III|IV)\b)?"
 )
+_TRIMMINGS = re.compile(r"^\d\d?[.)] ?(?!\d)|^(?:and|以?及) ?\b|等$")
 _ITEM = re.compile(r"(?:\([^()]{0,40}\)|(?! / | - )[^,;:、|•●·▪■\uf000-\uf8ff()])+")
 
 
@@ -98,7 +100,7 @@ def _names(text: str) -> Iterator[Filler]:
 
 def _items(text: str) -> Iterator[Filler]:
     for match in _ITEM.finditer(text):
-        item = match[0].strip(" ./-")
+        item = _TRIMMINGS.sub("", match[0].strip(" ./-"))
         if (
             len(item) <= LONGEST_ITEM
             and re.search(r"[^\W\d]", item)

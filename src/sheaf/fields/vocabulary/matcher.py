@@ -25,10 +25,13 @@ MOST_CONCEPTS = 3
 RUN_TOGETHER = 8  # A wording this long is a label even in the middle of OCR's joined words.
 
 _CLAUSES = re.compile(
-    r"[,;:，；：。、()（）]|\.\s|\s[-–—]\s|\bor\b|或者?|即|也叫|又称|也称|(?=\b(?:not|excluding|without|rather than)\b|不是|而非|不含|不包括|不要)"
+    r"[,;:，；：。、()（）]|\.\s|\s[-–—]\s|\bor\b|或者?|即|也叫|又称|也称"
+    r"|(?=\b(?:not|excluding|without|rather than)\b|不是|而非|不含|不包括|不要)"
 )
 _DENIAL = re.compile(
-    r"(?:not|never|excluding|excl|without|rather than|ignore|不是|而非|非|不含|不包括|不包含|不要|不取|不填|勿填)\s*(?:the |an? |including |any )?",
+    r"(?:not|never|excluding|excl|without|rather than|ignore"
+    r"|不是|而非|非|不含|不包括|不包含|不要|不取|不填|勿填)"
+    r"\s*(?:the |an? |including |any )?",
     re.IGNORECASE,
 )
 _EXAMPLE = re.compile(r"e\.g|i\.e|such as|for example|例如|比如|^如|\d", re.IGNORECASE)
