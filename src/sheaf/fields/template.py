@@ -305,8 +305,7 @@ class Template(_Part):
                 yield from ((field.name, name, ()) for name in field.differs_from)
                 if field.prose and field.prose.counted_from:
                     yield field.name, field.prose.counted_from, (Kind.DATE,)
-                if field.prose and field.prose.goes_with:
-                    yield field.name, field.prose.goes_with, ()
+                yield from ((field.name, n, ()) for n in (field.prose.needs if field.prose else ()))
                 yield from ((field.name, w.partition("=")[0], ()) for w in field.labels_when)
                 if field.derive:
                     yield field.name, prefix + field.name, number

@@ -44,9 +44,9 @@ class Finder:
         self._sections = sections
         self._fillers: dict[tuple[str, int], list[Filler]] = {}
 
-    def hits(self, prose: Prose) -> list[Hit]:
+    def hits(self, prose: Prose, only: list[tuple[int, int]] | None = None) -> list[Hit]:
         found: dict[tuple[int, object], Hit] = {}
-        sentences = self.flow.mentioning(prose.mentions)
+        sentences = self.flow.mentioning(prose.mentions) if only is None else only
         for number, rule in enumerate(prose.rules):
             for source in () if rule.adjusts else rule.pattern:
                 pattern = prose.compiled(source)

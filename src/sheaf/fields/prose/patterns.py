@@ -8,7 +8,7 @@ from sheaf.records.numerals import narrow
 
 SLOTS = (
     "date", "amount", "number", "percent", "term", "periods", "name", "company", "person",
-    "school", "place", "email", "phone", "text", "item",
+    "school", "place", "email", "phone", "text", "item", "currency",
 )  # fmt: skip
 GAP = r".{0,100}?"  # What "..." stands for. It never leaves the sentence.
 

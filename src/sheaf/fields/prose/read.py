@@ -37,7 +37,10 @@ def read_prose(
     hits: dict[str, list[Hit]] = {}
     for name in sorted(wanted, key=lambda name: bool(wanted[name][1].needs)):
         kind, prose = wanted[name]
-        hits[name] = finder.hits(prose)
+        only = None
+        if prose.beside:
+            only = _stating(flow, hits.get(prose.beside, []), values.get(prose.beside))
+        hits[name] = finder.hits(prose, only)
         if name in known:
             continue
         if prose.together:
@@ -49,6 +52,12 @@ def read_prose(
         answers = _with_labelled(reading.answers(hits[name]), labelled.get(name))
         values[name] = choose(answers, kind, prose)
     return {name: values[name] for name in wanted}
+
+
+def _stating(flow: Flow, hits: list[Hit], value: Value | None) -> list[tuple[int, int]]:
+    typed = value.typed if value else None
+    same = (hit.filler for hit in hits if typed is not None and hit.filler.content == typed)
+    return sorted({flow.sentence_at(filler.start, filler.end) for filler in same})
 
 
 def _with_labelled(answers: list[Answer], value: Value | None) -> list[Answer]:

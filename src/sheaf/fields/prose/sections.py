@@ -17,7 +17,7 @@ from sheaf.records.names import find_companies, find_schools
 LONGEST_HEADING = 48
 # These three are shares of the page's width.
 COLUMN_GAP = 0.2  # Headings that start this far apart head different columns.
-SLACK = 0.04  # Text may start this far left of its column's headings.
+SLACK = 0.09  # Text may start this far left of its column's headings, which follow an icon.
 CENTRED = 0.02
 
 _JOINED = re.compile(r"\s(?:and|&)\s|[/&与及和、]", re.IGNORECASE)
@@ -52,7 +52,9 @@ def _section(placed: Placed, columns: list[list[_Heading]]) -> str:
     x, width = placed.box.x0, placed.page.width
     if not columns or x < columns[0][0].x - COLUMN_GAP * width:
         return TOP  # A sidebar with no headings of its own.
-    column = next((c for c in columns[::-1] if c[0].x <= x + SLACK * width), columns[0])
+    column = next(
+        (c for c in columns[::-1] if c[0].x <= min(x + SLACK * width, placed.box.x1)), columns[0]
+    )
     above = [h for h in column if h.top <= (placed.box.top + placed.box.bottom) / 2]
     return max(above, key=lambda heading: heading.top).name if above else TOP
 
@@ -65,6 +67,8 @@ def _headings(flow: Flow, names: _Names) -> dict[int, _Heading]:
     listed = Counter(_style(p) for p in short if p.start in found and _stands_out(p, flow))
     for placed in short:
         style, text = _style(placed), placed.line.text
+        if listed.total() > 2 and not _stands_out(placed, flow) and text[-1] not in ":：":
+            found.pop(placed.start, None)  # Where headings stand out, a plain word is none.
         if placed.start not in found and 2 * listed[style] >= every[style] > 2 and _is_title(text):
             name = next((names.stems[s] for s in _stems(text) if s in names.stems), UNKNOWN)
             found[placed.start] = _Heading(name, _left(placed), placed.box.top - 1)
@@ -107,13 +111,13 @@ def _left(placed: Placed) -> float:
     return 0.0 if abs(middle - 0.5) < CENTRED else placed.box.x0
 
 
-def _style(placed: Placed) -> tuple[int, bool, bool, int]:
+def _style(placed: Placed) -> tuple[int, bool, bool]:
     bold = all(word.bold for word in placed.line.words)
-    return round(placed.size * 2), bold, placed.line.text.isupper(), round(_left(placed) / 4)
+    return round(placed.size * 2), bold, placed.line.text.isupper()
 
 
 def _stands_out(placed: Placed, flow: Flow) -> bool:
-    _, bold, capitals, _ = _style(placed)
+    _, bold, capitals = _style(placed)
     return bold or capitals or placed.size > flow.body_size + 0.75
 
 

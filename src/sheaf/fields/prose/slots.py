@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sheaf.records import identifiers, names
 from sheaf.records.amounts import AmountMatch, find_amounts
+from sheaf.records.currencies import find_currencies
 from sheaf.records.dates import Order, find_dates
 from sheaf.records.numerals import CHINESE_NUMERAL, ENGLISH_SMALL, count_of
 from sheaf.records.periods import Period, Term, find_periods, find_terms
@@ -17,8 +18,7 @@ Content = str | Decimal | date | Term | Period | None
 BARE_NAME = 0.85  # Capitalised words with no legal form are less surely a whole name.
 RARE_SURNAME = 0.3  # The likeness of a Chinese name whose surname is not listed.
 USUAL_SURNAME = 0.5
-LONGEST_TRIMMINGS = re.compile(r"^\d\d?[.)] ?(?!\d)|^(?:and|以?及) ?\b|等$")
-_ITEM = 40
+LONGEST_ITEM = 40
 
 _RANGE = re.compile(r" ?(?:[-~〜至到]+|to) ?")
 _SPELLED = re.compile(rf"\b{ENGLISH_SMALL}(?:-{ENGLISH_SMALL})?\b|{CHINESE_NUMERAL}{{1,3}}", re.I)
@@ -122,6 +122,7 @@ _FINDERS: dict[str, Callable[[str], Iterator[Filler]]] = {
     "percent": lambda text: (filler for match, filler in _figures(text) if match.percent),
     "term": lambda text: (Filler(term.start, term.end, term) for term in find_terms(text)),
     "periods": lambda text: (Filler(p.start, p.end, p) for p in find_periods(text)),
+    "currency": lambda text: (Filler(m.start, m.end, m.code) for m in find_currencies(text)),
     "name": _names,
     "person": _people,
     "item": _items,

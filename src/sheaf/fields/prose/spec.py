@@ -71,6 +71,7 @@ class Prose(_Part):
     between: tuple[float, float] | None = None  # The range of a number, or of a list's length.
     counted_from: str | None = None  # The date field at which a {term} starts.
     goes_with: str | None = None  # Prefer the value in the same entry as that field's value.
+    beside: str | None = None  # Read only the sentences that state that field's value.
     together: bool = False  # One sentence usually names every member of the list.
     ties: Literal["first", "latest"] = "first"  # Of equally good values.
     counts: Literal["years", "months"] = "years"  # The unit of {periods}.
@@ -80,7 +81,7 @@ class Prose(_Part):
 
     @property
     def needs(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.counted_from, self.goes_with)))
+        return tuple(filter(None, (self.counted_from, self.goes_with, self.beside)))
 
     @property
     def section_names(self) -> set[str]:
