@@ -27,7 +27,7 @@ MOST_SURE = 0.999  # Only stored text is certain.
 _DESCENDING = re.compile(r"[gjpqyQ,;$(){}\[\]|@]")
 _ZERO_IN_WORD = re.compile(r"(?=.{5})[A-Z]+00?[A-Z]+[.,:]?")
 _O_IN_NUMBER = re.compile(r"\W*\d[\d.,/-]*O[\dO.,/-]+")
-_MILD = ",:;()*，：；（）、。“”"
+_MILD = ",:;()*¥￥，：；（）、。“”"
 _RISING = re.compile(r"[^acegmnopqrsuvwxyz.,:;=+~_-]")
 
 
@@ -69,7 +69,7 @@ def split_line(
 def word_of(
     glyphs: list[Glyph], x0: float, top: float, x1: float, bottom: float, size: float
 ) -> Word:
-    """As sure as its least sure character, though which comma or colon it was matters little."""
+    """As sure as its least sure character, but which comma or yuan sign it is matters little."""
     telling = [glyph for glyph in glyphs if glyph.text not in _MILD] or glyphs
     confidence = min(min(glyph.confidence for glyph in telling), MOST_SURE)
     text = plain("".join(glyph.text for glyph in glyphs))
