@@ -13,7 +13,7 @@ from sheaf.fields.vocabulary.meaning import Meaning
 from sheaf.records.record import Record
 from sheaf.records.value import Kind, Value
 
-SURE = 0.9  # The reader's confidence. Below it, a second opinion is worth its tokens.
+SURE = 0.93  # The reader's confidence. Below it, a second opinion is worth its tokens.
 ITS_LABEL = 0.7
 # The page itself leaves these open, and a model that is sent the same letters cannot mend a digit.
 BEYOND_A_MODEL = ("reader.ambiguous_date", "reader.ambiguous_number", "prose.two_readings")
