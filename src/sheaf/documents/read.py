@@ -1,6 +1,5 @@
 """Bytes to a `Document`: identify, read, structure, link."""
 
-import asyncio
 import os
 import time
 from collections import deque
@@ -95,6 +94,8 @@ async def read_spread(
     stages: Stages = STAGES,
 ) -> Document:
     """Read the file in workers: a short one in one call, a long one a share of pages a call."""
+    import asyncio  # Workers import this module too, and would start later for it.
+
     first = _SHARE.decode(await compute(_begin_packed, data, name, password, stages))
     shares = [first]
     progress(len(first.pages), first.count)
@@ -225,6 +226,8 @@ async def _spread(
     progress: Progress,
 ) -> None:
     """Add the rest of the pages to `shares`, sizing each call by the pace of the last."""
+    import asyncio
+
     count, done = shares[0].count, len(shares[0].pages)
     waiting = deque([range(done + 1, count + 1)])
     lanes = max(os.cpu_count() or 1, 2)
