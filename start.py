@@ -5,6 +5,7 @@ python start.py test    the tests; further arguments go to pytest
 python start.py setup   only the set-up, with the development tools
 """
 
+import compileall
 import hashlib
 import os
 import subprocess
@@ -28,12 +29,13 @@ def set_up(extras: str) -> None:
     stamp = VENV / "sheaf-installed"
     if stamp.exists() and stamp.read_text() in (fingerprint() + extras, fingerprint() + "[dev]"):
         return
-    print("Setting Sheaf up. This takes a minute or two, once.", file=sys.stderr)
+    print("Setting Sheaf up. This takes a few minutes, once.", file=sys.stderr)
     if not stamp.exists():
         venv.create(VENV, with_pip=True)
-    install = ["-m", "pip", "install", "-q", "-c", "constraints.txt"]
+    install = ["-m", "pip", "install", "-qq", "-c", "constraints.txt"]
     if status := subprocess.call([PYTHON, *install, "-e", f".{extras}"], cwd=ROOT, stdout=2):
         sys.exit(status)
+    compileall.compile_dir(ROOT / "src", quiet=1)
     stamp.write_text(fingerprint() + extras)
 
 
