@@ -9,6 +9,7 @@ import pickle
 import subprocess
 import sys
 import threading
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
@@ -22,6 +23,7 @@ from sheaf.errors import SheafError
 T = TypeVar("T")
 
 CALL_SECONDS = 120.0  # A call reads a few pages; the slowest scans take a tenth of this.
+QUEUE_POLL_SECONDS = 0.1
 IDLE_SECONDS = 60.0  # A worker that has loaded OCR holds most of a gigabyte.
 WORKER_BYTES = 3 << 29  # What one worker may need, with room for everything else.
 MOST_DEFAULT_JOBS = 8
@@ -54,7 +56,36 @@ class _Call:
             process.kill()
 
 
-class Pool(Executor):
+class Workers(Executor, ABC):
+    """An executor that keeps each call's time limit itself, from when a worker takes the call."""
+
+    jobs: int
+
+    @abstractmethod
+    async def compute(
+        self, function: Callable[..., T], *args: Any, seconds: float | None = None
+    ) -> T: ...
+
+
+async def compute_on(
+    executor: Executor, function: Callable[..., T], *args: Any, seconds: float | None
+) -> T:
+    """On any other executor, the limit counts from when it says that the call is running."""
+    if isinstance(executor, Workers):
+        return await executor.compute(function, *args, seconds=seconds)
+    future = executor.submit(function, *args)
+    reply, seconds = asyncio.wrap_future(future), seconds or CALL_SECONDS
+    try:
+        while not (future.running() or reply.done()):
+            await asyncio.wait([reply], timeout=QUEUE_POLL_SECONDS)
+        if not (await asyncio.wait([reply], timeout=seconds))[0]:
+            raise _too_slow(seconds)
+        return reply.result()
+    finally:
+        reply.cancel()
+
+
+class Pool(Workers):
     """Starts a worker only when a call finds none idle. One thread tends each worker."""
 
     def __init__(self, jobs: int | None = None, seconds: float = CALL_SECONDS) -> None:

@@ -135,7 +135,11 @@ class Runtime:
         return earlier.key == step.digest and _unchanged(earlier, step)
 
     def _reusable(self, step: Execution) -> StoredStep | None:
-        candidates = step.walk.item.reusable.get(step.digest)
+        item, planned = step.walk.item, step.planned
+        candidates = item.reusable.get(step.digest)
+        has_effect = not planned.contract.reusable and planned.contract.mode == "each"
+        if item.number <= self.setup.earlier and has_effect and planned.body is None:
+            candidates = self.store.performed(item, step.digest)  # It must not be sent twice.
         if not candidates or step.edit or step.planned.path.partition("/")[0] in self.setup.reruns:
             return None
         return next((stored for stored in candidates if _unchanged(stored, step)), None)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from sheaf.engine.names import FILE, TODAY, Outside
 from sheaf.engine.node import Result
 from sheaf.engine.plan import Ending, Planned
-from sheaf.engine.pool import Pool
+from sheaf.engine.pool import compute_on
 from sheaf.engine.state import State
 from sheaf.engine.store import encode
 from sheaf.engine.workflow import NodeSpec
@@ -108,13 +108,11 @@ class Execution(Outside):
     async def compute(self, function: Callable[..., T], *args: Any) -> T:
         self.computed = True
         executor = self.walk.runtime.executor
-        if not isinstance(executor, Pool):
-            return await asyncio.wrap_future(executor.submit(function, *args))
         # Waiting for a worker must not count, or one hung file would time out those behind it.
-        # The pool applies the limit to each call instead.
+        # The limit applies to each call instead.
         self._count_computing(1)
         try:
-            return await executor.compute(function, *args, seconds=self.planned.spec.timeout)
+            return await compute_on(executor, function, *args, seconds=self.planned.spec.timeout)
         finally:
             self._count_computing(-1)
 

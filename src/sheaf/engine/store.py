@@ -40,6 +40,7 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     output: str | None = None
     reruns: dict[str, int] = {}  # Nodes that were told to run afresh, and how many times.
     schema: Schema = Schema()  # Of its rows.
+    earlier: int = 0  # How many of its first inputs come again only for a batch step's sake.
 
 
 class StoredStep(NamedTuple):
@@ -207,6 +208,17 @@ class RunStore:
         ):
             by_subject[subject].setdefault(step[1], []).append(StoredStep(*step))
         return list(items.values())
+
+    def performed(self, item: Item, key: bytes) -> list[StoredStep]:
+        """The latest steps with this key that other runs took for the same input, effects too."""
+        rows = self.query(
+            "SELECT coalesce(o.id, s.id), s.key, s.looked, coalesce(s.output, o.output)"
+            " FROM run_items i CROSS JOIN run_steps s ON s.run = i.run AND s.item = i.item"
+            " LEFT JOIN run_steps o ON o.id = s.origin WHERE i.subject = ?2 AND i.run != ?1"
+            " AND s.key = ?3 AND s.state != 'failed' ORDER BY i.rowid DESC LIMIT 1",
+            *(item.subject, key),
+        )
+        return [StoredStep(*row) for row in rows]
 
     def reopen_failed(self, items: Collection[int] | None) -> None:
         """Make them pending again. Their steps stay, so only what failed or changed is repeated."""

@@ -79,20 +79,33 @@ class Library:
         return None if document is None else _part(document, source)
 
     async def read(self, source: Source, compute: Compute, progress: Progress) -> Document:
-        from sheaf.documents.read import VERSION, read_spread
+        from sheaf.documents.read import VERSION
 
         document = self.parsed.get(source.content, VERSION)
         if document is None:
             name = source.member or source.file
             data = self.originals.read(source.content, name)
             try:
-                document = await read_spread(data, name, compute, progress, password=self.password)
+                document = await self._read_new(data, name, compute, progress)
             except SheafError as error:
                 self.files.judge(source.file_id, _verdict(error), error.message)
                 raise
             await asyncio.to_thread(self.parsed.put, source.content, VERSION, document)
             document = self.parsed.corrected(source.content, document)
         return _part(document, source)
+
+    async def _read_new(
+        self, data: bytes, name: str, compute: Compute, progress: Progress
+    ) -> Document:
+        """Only a file that needs the password is given it: such a call never goes to a cluster."""
+        from sheaf.documents.read import read_spread
+
+        try:
+            return await read_spread(data, name, compute, progress)
+        except SheafError as error:
+            if error.code != "file.password" or self.password is None:
+                raise
+        return await read_spread(data, name, compute, progress, password=self.password)
 
     def forget(self, content: str) -> None:
         self.parsed.forget(content)

@@ -12,6 +12,8 @@ class Originals:
         self.folder = folder
 
     def path(self, content: str) -> Path:
+        """A restored database may come from anyone, so what is not a hash names no file."""
+        content = content if content.isalnum() else "unknown"
         return self.folder / content[:2] / content
 
     def keep(self, data: bytes) -> str:

@@ -28,6 +28,7 @@ def erase(workspace: "Workspace", files: Sequence[File]) -> None:
             if "agents" in vars(workspace):  # It holds results that were not yet accepted.
                 workspace.agents.forget(content)
             services.library.forget(content)
+            services.search.forget(content)  # Only now, or it could be indexed again.
         services.library.files.remove(file.id)
     # The write-ahead log still holds the deleted pages.
     services.database.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")

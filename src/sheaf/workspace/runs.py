@@ -1,7 +1,7 @@
 """`workspace.runs`: start, resume and look back on runs."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, suppress
 from datetime import date
@@ -46,6 +46,7 @@ class _Means(NamedTuple):
     jobs: int | None = None
     executor: Executor | None = None
     debugger: Debugger | None = None
+    cluster: str | None = None
 
 
 class Runs:
@@ -77,6 +78,7 @@ class Runs:
         table: str | None = None,
         jobs: int | None = None,
         executor: Executor | None = None,
+        cluster: str | None = None,
         allow_hosts: Iterable[str] = (),
         breakpoints: Iterable[str] = (),
         stepping: bool = False,
@@ -84,10 +86,14 @@ class Runs:
         output: PathLike | None = None,
         today: date | None = None,
         trial: bool = False,
+        earlier: int = 0,
+        on_store: Callable[[int], None] = lambda run: None,
     ) -> Run:
         """Check the workflow, store the run and return while it goes on.
 
         `output` is checked now and remembered for `resume`; `Run.export` writes it.
+        The first `earlier` records have been through this job, and repeat none of their effects.
+        `on_store` gets the run's id inside the transaction that stores the run.
         """
         found = flows.find(flow, self._services)
         workflow = found.workflow
@@ -105,11 +111,13 @@ class Runs:
             inputs=inputs.schema,
             allow_hosts=tuple(allow_hosts),
             output=None if output is None else str(Path(output).expanduser().absolute()),
+            earlier=earlier,
         )
-        means = _means(jobs, executor, Debugger(breakpoints, stepping=stepping))
+        means = _means(jobs, executor, Debugger(breakpoints, stepping=stepping), cluster)
         plan, setup = self._prepare(workflow, setup, means, inputs.unfit)
         self._unlock(password)
         with ExitStack() as held:
+            means = self._connected(means, held)
             with self._database.write():
                 store = RunStore.create(self._database, workflow.name, trial=trial)
                 held.enter_context(self._claim(store.run))
@@ -117,6 +125,7 @@ class Runs:
                 if not inputs.paths:
                     store.add(inputs.records)
                     store.update(taken=True)
+                on_store(store.run)
             intake = iter(inputs.records) if inputs.paths else None
             return self._launch(store, setup, plan, intake, means, held)
 
@@ -130,6 +139,7 @@ class Runs:
         node: str | None = None,
         jobs: int | None = None,
         executor: Executor | None = None,
+        cluster: str | None = None,
         allow_hosts: Iterable[str] = (),
         breakpoints: Iterable[str] = (),
         password: str | None = None,
@@ -140,7 +150,7 @@ class Runs:
         With `node`, that node and all after it run afresh instead.
         """
         store = self._store(self.latest().id if run is None else run)
-        means = _means(jobs, executor, Debugger(breakpoints))
+        means = _means(jobs, executor, Debugger(breakpoints), cluster)
         self._unlock(password)
         with ExitStack() as held:
             held.enter_context(self._claim(store.run))
@@ -153,6 +163,7 @@ class Runs:
                 allow_hosts=tuple(dict.fromkeys((*setup.allow_hosts, *allow_hosts))),
             )
             plan, setup = self._prepare(workflow, setup, means)
+            means = self._connected(means, held)
             intake = None if store.get("taken")[0] else run_inputs.rest(self._services, store)
             if node is None:
                 run_inputs.refresh_failed(self._services, store, items)
@@ -298,6 +309,16 @@ class Runs:
             raise PreflightError.listing(problems)
         return plan, replace(setup, schema=(setup.inputs or Schema()) | plan.provides)
 
+    def _connected(self, means: _Means, held: ExitStack) -> _Means:
+        """Before anything is stored, so that a cluster that is refused leaves no run behind."""
+        if means.cluster is None:
+            return means
+        from sheaf.engine.cluster import Cluster
+
+        library = self._services.library
+        cluster = held.enter_context(Cluster(means.cluster, self.pool, lambda: library.password))
+        return means._replace(executor=cluster, jobs=means.jobs or cluster.jobs)
+
     def _launch(
         self,
         store: RunStore,
@@ -333,14 +354,16 @@ def _still_named(params: Mapping[str, Any], workflow: Workflow) -> dict[str, Any
     return {name: value for name, value in params.items() if name in written}
 
 
-def _means(jobs: int | None, executor: Executor | None, debugger: Debugger) -> _Means:
+def _means(
+    jobs: int | None, executor: Executor | None, debugger: Debugger, cluster: str | None
+) -> _Means:
     if jobs is not None and not 1 <= jobs <= MOST_JOBS:
         raise SheafError(
             "run.bad_jobs",
             f"The number of jobs must be from 1 to {MOST_JOBS}, not {jobs}.",
             f"并行任务数须在 1 到 {MOST_JOBS} 之间，而不是 {jobs}。",
         )
-    return _Means(jobs, executor, debugger)
+    return _Means(jobs, executor, debugger, cluster)
 
 
 def _reopen(

@@ -13,14 +13,18 @@ from sheaf.storage.places import default_workspace
 if TYPE_CHECKING:
     from sheaf.fields.score import Report
     from sheaf.library.files import File
+    from sheaf.search.store import Hit
     from sheaf.workspace.agents import Agents
+    from sheaf.workspace.backup import Archived
     from sheaf.workspace.documents import Documents
     from sheaf.workspace.models import Models
     from sheaf.workspace.run import Run
     from sheaf.workspace.runs import Runs
+    from sheaf.workspace.search import SearchIndex
     from sheaf.workspace.tables import Tables
     from sheaf.workspace.teaching import Teacher
     from sheaf.workspace.templates import Taught, Templates
+    from sheaf.workspace.triggers.area import Triggers
     from sheaf.workspace.workflows import Workflows
 
 PathLike = str | os.PathLike[str]
@@ -47,7 +51,7 @@ class Workspace:
 
     def close(self) -> None:
         """Runs that are still going are paused, and can be resumed."""
-        for name in ("teacher", "runs", "documents"):
+        for name in ("index", "teacher", "runs", "documents"):
             if name in vars(self):
                 vars(self)[name].close()
         self.services.close()
@@ -71,7 +75,13 @@ class Workspace:
 
     def add(self, paths: PathLike | Iterable[PathLike]) -> "list[File]":
         """Add documents to the workspace and to its search index."""
-        return self.documents.add(_several(paths))
+        files = self.documents.add(_several(paths))
+        self.index.update()
+        return files
+
+    def search(self, query: str, limit: int = 10) -> "list[Hit]":
+        """The passages that match best. `index.search` can keep to some files."""
+        return self.index.search(query, limit).hits
 
     def teach(self, flow: PathLike | Mapping[str, Any], labels: PathLike) -> "Taught":
         """Learn layouts from a truth.jsonl or a corrected export."""
@@ -80,11 +90,30 @@ class Workspace:
     def evaluate(self, flow: PathLike | Mapping[str, Any], labels: PathLike) -> "Report":
         return self.templates.evaluate(flow, labels)
 
+    def backup(self, path: PathLike) -> "Archived":
+        """Write one archive of the workspace as it is now, even during a run."""
+        from sheaf.workspace.backup import back_up
+
+        return back_up(self.services, Path(path).expanduser())
+
+    @classmethod
+    def restore(cls, archive: PathLike, folder: PathLike) -> Self:
+        """Open a backup as a new workspace in `folder`, with its triggers paused."""
+        from sheaf.workspace.backup import restore
+
+        return cls(restore(archive, folder).path)
+
     @cached_property
     def documents(self) -> "Documents":
         from sheaf.workspace.documents import Documents
 
         return Documents(self)
+
+    @cached_property
+    def index(self) -> "SearchIndex":
+        from sheaf.workspace.search import SearchIndex
+
+        return SearchIndex(self)
 
     @cached_property
     def templates(self) -> "Templates":
@@ -117,6 +146,12 @@ class Workspace:
         from sheaf.workspace.runs import Runs
 
         return Runs(self.services)
+
+    @cached_property
+    def triggers(self) -> "Triggers":
+        from sheaf.workspace.triggers.area import Triggers
+
+        return Triggers(self)
 
     @cached_property
     def agents(self) -> "Agents":

@@ -16,6 +16,9 @@ OutputOption = Annotated[
     ),
 ]
 JobsOption = Annotated[int | None, typer.Option(metavar="N", help="How many worker processes.")]
+ClusterOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Read the documents on this Dask cluster.")
+]
 PasswordOption = Annotated[
     str | None, typer.Option(envvar="SHEAF_PDF_PASSWORD", help="For protected PDFs. Never stored.")
 ]
@@ -35,6 +38,7 @@ def run(
     table: Annotated[str | None, typer.Option(metavar="NAME", help="The table to fill.")] = None,
     as_json: JsonOption = False,
     jobs: JobsOption = None,
+    cluster: ClusterOption = None,
     allow_host: HostOption = None,
     password: PasswordOption = None,
     folder: WorkspaceOption = None,
@@ -49,6 +53,7 @@ def run(
             params=pairs(param),
             table=table,
             jobs=jobs,
+            cluster=cluster,
             allow_hosts=allow_host or (),
             password=password,
             output=output,
@@ -68,6 +73,7 @@ def resume(
     output: OutputOption = None,
     as_json: JsonOption = False,
     jobs: JobsOption = None,
+    cluster: ClusterOption = None,
     allow_host: HostOption = None,
     password: PasswordOption = None,
     folder: WorkspaceOption = None,
@@ -86,6 +92,7 @@ def resume(
             items=item or None,
             node=node,
             jobs=jobs,
+            cluster=cluster,
             allow_hosts=allow_host or (),
             password=password,
         )

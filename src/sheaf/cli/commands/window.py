@@ -59,7 +59,9 @@ def _server(folder: Path | None, port: int) -> Iterator["Server"]:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (
         opened(folder) as workspace,
+        workspace.index,
         serving(workspace, port) as server,
+        workspace.triggers.active(),
         suppress(KeyboardInterrupt),
     ):
         yield server

@@ -1,0 +1,1 @@
+"""Runs that start by themselves: from a folder, a schedule, a call or a table's rows."""
