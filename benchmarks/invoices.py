@@ -14,7 +14,14 @@ import time
 from pathlib import Path
 
 from invoice_maker import make
-from pages import PROGRAMS
+
+PEER = """
+import sys, pdfplumber
+for path in sys.argv[1:]:
+    with pdfplumber.open(path) as pdf:
+        for page in pdf.pages:
+            page.extract_text(), page.extract_tables()
+"""
 
 
 def timed(*command: str | Path) -> tuple[float, float]:
@@ -38,7 +45,7 @@ def main() -> None:
         files = sorted((folder / "inbox").iterdir())
         sheaf = (sys.executable, "-m", "sheaf", "-w", folder / "workspace")
         run = (*sheaf, "run", "invoice", folder / "inbox", "-o", folder / "out.xlsx")
-        peer = timed(options.peers, "-c", f"import sys\n{PROGRAMS['pdfplumber']}", *files)
+        peer = timed(options.peers, "-c", PEER, *files)
         first, again = timed(*run), timed(*run)
         for label, (clock, cpu) in {"pdfplumber": peer, "Sheaf": first, "again": again}.items():
             print(f"{label:12}{clock:7.2f} s {cpu:7.2f} CPU s")
