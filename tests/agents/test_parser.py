@@ -120,9 +120,10 @@ def test_only_a_checked_answer_teaches_the_layout(workspace, connect, parse):
     assert len(server.requests) == 2
 
 
-def test_a_document_in_which_the_model_finds_nothing_stays_set_aside(connect, parse):
-    connect(dict.fromkeys(("qx", "qy", "qz")))
-    assert parse(note(), template=NAMELESS).status == "skipped"
+def test_a_document_of_another_kind_is_not_sent(connect, parse):
+    server = connect(RIGHT)
+    page = [(50, 60, "Curriculum Vitae", 20), (50, 100, "Ottoline Frayne"), (50, 120, "Baker")]
+    assert (parse(page, template="invoice").status, server.requests) == ("skipped", [])
 
 
 def test_when_every_model_fails_the_row_keeps_its_values_and_is_asked_again(

@@ -18,9 +18,7 @@ from sheaf.llm.ledger import Account
 from sheaf.records.periods import find_periods
 from sheaf.records.record import Record, Source, Status
 from sheaf.records.schema import Schema
-from sheaf.records.value import Value
 
-FEWEST_FIELDS = 2  # That a model must find on the page, to overrule a setting aside.
 FUTURE_DATE = "reader.future_date"  # A flag that time will lift.
 
 
@@ -101,7 +99,7 @@ class Parser(Agent):
 
         source = record.source or Source("")
         if record.verdict is Status.SKIPPED:
-            return await self._second_opinion(task, document, record)
+            return record
         if source.pages is not None:
             document = document.part(*source.pages)
         fields = doubtful_fields(
@@ -127,18 +125,6 @@ class Parser(Agent):
                 self.desk.layouts.teach, self.template, document, confirmed, source
             )
         return record
-
-    async def _second_opinion(self, task: Task, document: Document, skipped: Record) -> Record:
-        """Where a template has only its fields, the reader may just not know their labels."""
-        template = self.template
-        if template.titles or template.other_titles or any(f.required for f in template.fields):
-            return skipped
-        empty = {
-            field.name: Value(None, field.kind) for field in template.fields if not field.helper
-        }
-        record = await self._with_model(task, document, Record(empty, source=skipped.source))
-        found = sum(value.data is not None for value in record.fields.values())
-        return record if task.failure or found >= min(FEWEST_FIELDS, len(empty)) else skipped
 
 
 def _counts_to_today(template: Template, document: Document) -> bool:
