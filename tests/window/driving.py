@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.support import missing
 
 AXE = Path(__file__).parents[2] / "web/node_modules/axe-core/axe.min.js"
-PATIENCE = 10_000  # Milliseconds. Generous, as a busy machine starts workers slowly.
+PATIENCE = 20_000  # Milliseconds. Generous, as a busy machine starts workers slowly.
 
 
 class Windows:

@@ -119,6 +119,23 @@ def test_a_document_can_be_searched_corrected_and_its_table_opened(window, works
     expect(cell(window, 0, 0)).to_have_text("Equipment calibration")
 
 
+def test_a_value_in_a_word_file_is_marked_and_can_be_picked(window, workspace):
+    path = sample_folder("contract") / "uk-supply.docx"
+    workspace.run("contract", [path])
+    columns = [column.name for column in workspace.tables.info("contract").columns]
+    window.get_by_role("navigation").get_by_text("contract", exact=True).click()
+    cell(window, 0, 0).click()
+    for _ in range(columns.index("governing_law") + 1):
+        window.keyboard.press("ArrowRight")
+    expect(window.locator("mark.value").first).to_contain_text("England")
+    expect(window.locator("mark.value").first).to_be_in_viewport()
+
+    window.locator("[data-line]", has_text="Law and jurisdiction").click()
+    expect(window.locator("mark.value")).to_have_text("Law and jurisdiction")
+    law = workspace.tables.page("contract").rows[0].cells["governing_law"]
+    assert (law.data, law.evidence.method) == ("Law and jurisdiction", "person")
+
+
 def test_files_are_renamed_moved_binned_and_deleted_for_good(window, workspace):
     def names():
         return [file.name for file in workspace.documents.tree().files]

@@ -32,6 +32,8 @@ UNEXPECTED = Message(
 
 def create_app(workspace: Workspace, token: str) -> FastAPI:
     """It checks nothing itself: serve it behind `Guard`."""
+    for area in ("documents", "tables", "templates", "workflows", "runs", "agents", "models"):
+        getattr(workspace, area)  # Built now, or two requests at once might each build one.
     app = FastAPI(openapi_url=None)
     app.state.workspace = workspace
     app.state.closing = threading.Event()

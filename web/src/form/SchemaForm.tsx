@@ -180,6 +180,8 @@ function Scalar({ name, schema, known, required, value, onChange }: SettingProps
   const change = ({ target }: { target: { value: string } }) => onChange(target.value || undefined);
   if (LONG_TEXT.test(name) || text.includes("\n"))
     return <textarea rows={4} {...common} onChange={change} />;
+  if (CODE.test(name))
+    return <textarea rows={1} {...common} className="mono growing" onChange={change} />;
   return <input type={schema.format === "date" ? "date" : "text"} {...common} onChange={change} />;
 }
 

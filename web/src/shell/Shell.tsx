@@ -16,7 +16,7 @@ import { Button, keyName, Notice } from "../ui/controls";
 import { Splitter } from "../ui/Splitter";
 import { openPalette } from "./commands";
 import { features, type Page } from "./feature";
-import { openTab, setPane, showPage, togglePane, useLayout } from "./layout";
+import { openTab, setPane, showPage, TALLEST, togglePane, useLayout } from "./layout";
 import { Boundary, Tabs } from "./Tabs";
 
 export function Shell() {
@@ -189,8 +189,6 @@ function RightPane() {
     </>
   );
 }
-
-const TALLEST = 4000; // Taller than any screen, so the pane takes all that there is.
 
 function BottomPane() {
   const { open, size, pages, shown } = usePages("bottom");

@@ -27,6 +27,8 @@ interface Layout extends Record<Side, Pane> {
 
 export const HOME: Tab = { kind: "home", id: "", name: "" };
 
+export const TALLEST = 4000; // Taller than any screen, so the pane takes all that there is.
+
 export const keyOf = (tab: Pick<Tab, "kind" | "id">) => `${tab.kind}:${tab.id}`;
 
 export const useLayout = create<Layout>(() => ({
@@ -50,8 +52,11 @@ export const togglePane = (side: Side) => setPane(side, { open: !useLayout.getSt
 export const showPage = (side: "right" | "bottom", page: string) =>
   setPane(side, { open: true, page });
 
-export function openTab(kind: string, id: string | number = "", name = "") {
+/** Unless `quietly`, a bottom pane that would hide the tab makes room for it. */
+export function openTab(kind: string, id: string | number = "", name = "", quietly = false) {
   const tab = { kind, id: String(id), name };
+  if (!quietly && useLayout.getState().bottom.size === TALLEST)
+    setPane("bottom", { size: innerHeight / 2 });
   useLayout.setState(({ tabs }) => ({
     tabs: tabs.some((each) => keyOf(each) === keyOf(tab)) ? tabs : [...tabs, tab],
     active: keyOf(tab),

@@ -84,7 +84,7 @@ export function Field({
   children: ReactNode;
 }) {
   return (
-    <div className="field">
+    <div className="field" title={hint || undefined}>
       <label>
         <span className="field-label">{label}</span>
         {children}

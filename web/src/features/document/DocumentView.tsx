@@ -104,7 +104,7 @@ function Pages({
     focus,
     onPick: modes.pick && own ? onPick : undefined,
     marks: [
-      ...(own ? [...hints, ...marks.map((evidence): Mark => ({ evidence, tone: "value" }))] : []),
+      ...(own ? [...marks.map((evidence): Mark => ({ evidence, tone: "value" })), ...hints] : []),
       ...finding.found.map((evidence): Mark => ({
         evidence,
         tone: evidence === finding.current ? "value" : "found",

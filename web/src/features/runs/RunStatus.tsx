@@ -31,7 +31,7 @@ function useTableOfStarted(runs: Summary[]) {
   useEffect(() => {
     if (!run || !table || opened.current === run.run) return;
     opened.current = run.run;
-    openTab("table", table.id, table.name);
+    openTab("table", table.id, table.name, true);
   }, [run, table]);
   const reason = run && !isRunning(run) ? say(run.reason) : "";
   useEffect(() => {

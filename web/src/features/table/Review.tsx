@@ -164,7 +164,7 @@ export function ReviewCard({
               "Empty: type it, or click it on the page",
               "空：可直接输入，或在页面上点选",
             )}
-            value={typed ?? typedForm(candidates[choice]?.data)}
+            value={typed ?? typedForm(candidates[choice]?.data, doubt.value?.kind)}
             onFocus={(event) => event.target.select()}
             onChange={(event) => setTyped(event.target.value)}
           />

@@ -154,7 +154,10 @@ export function Sheet({ table, whole, review, parts }: Props) {
   );
   const source = doubt ? doubt.source : row?.source;
   const besideOpen = useLayout((layout) => layout.beside.open) || !!doubt;
-  const cited = doubt ? review.candidates[review.choice]?.evidence : value?.evidence;
+  const cited = doubt
+    ? (review.candidates[review.choice]?.evidence ??
+      review.candidates.find(({ evidence }) => evidence)?.evidence)
+    : value?.evidence;
   const others = doubt ? review.candidates : (value?.flag && value.alternatives) || [];
   const marks = placesOf(cited, row?.cells, source?.pages?.[0]);
   return (
@@ -219,7 +222,7 @@ export function Sheet({ table, whole, review, parts }: Props) {
                 }),
               )
             }
-            editable={writable ? typedForm(value?.data) : undefined}
+            editable={writable ? typedForm(value?.data, value?.kind) : undefined}
             onEdit={actions.write}
             onPaste={actions.paste}
             onMenu={(at) => openMenu(at, actions.menu)}
@@ -252,7 +255,7 @@ export function Sheet({ table, whole, review, parts }: Props) {
                 file={source.file_id}
                 marks={marks}
                 hints={others.flatMap(({ evidence }, index) =>
-                  evidence && evidence !== cited
+                  evidence && JSON.stringify(evidence) !== JSON.stringify(cited)
                     ? { evidence, tone: "other" as const, label: doubt && String(index + 1) }
                     : [],
                 )}

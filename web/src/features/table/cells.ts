@@ -140,5 +140,6 @@ export function lookOf(row: Row, column: Column): CellLook {
   };
 }
 
-/** What an edit starts from: nothing grouped or translated. */
-export const typedForm = (data: unknown) => (typeof data === "string" ? data : shown(data));
+/** What an edit starts from: a number is not grouped. */
+export const typedForm = (data: unknown, kind?: Value["kind"]) =>
+  shown(data, kind === "number" ? undefined : kind);

@@ -6,6 +6,7 @@ import {
   useReactFlow,
   useUpdateNodeInternals,
   type Edge,
+  type ReactFlowInstance,
   type XYPosition,
 } from "@xyflow/react";
 import { Maximize, Minus, Plus } from "lucide-react";
@@ -42,8 +43,19 @@ interface Props {
   edits?: CanvasEdits;
 }
 
+const MEASURING_MILLISECONDS = 50;
 const NODE_TYPES = { card: NodeCard };
-export const FIT = { padding: 0.08, maxZoom: 1, minZoom: 0.45 };
+const FIT = { padding: 0.06, maxZoom: 1, minZoom: 0.55 };
+const LEGIBLE = 0.8;
+
+/** Show the whole workflow or, where that would make it illegible, the part around one node. */
+export function bringIntoView(view: ReactFlowInstance, id?: string) {
+  setTimeout(async () => {
+    await view.fitView(FIT);
+    if (id && view.getZoom() < LEGIBLE)
+      await view.fitView({ nodes: [{ id }], minZoom: LEGIBLE, maxZoom: LEGIBLE });
+  }, MEASURING_MILLISECONDS);
+}
 
 export function Canvas({ placed, links, selected, onSelect, edits }: Props) {
   const view = useReactFlow();
@@ -54,10 +66,14 @@ export function Canvas({ placed, links, selected, onSelect, edits }: Props) {
 
   const frame = useRef<HTMLDivElement>(null);
   const steered = useRef(false);
+  const inFocus = useRef(selected);
+  useEffect(() => {
+    inFocus.current = selected;
+  });
   useEffect(() => {
     // Until a person pans or zooms, the whole workflow stays in view as panels come and go.
     const observer = new ResizeObserver(
-      () => steered.current || setTimeout(() => view.fitView(FIT)),
+      () => steered.current || bringIntoView(view, inFocus.current),
     );
     observer.observe(frame.current as HTMLElement);
     return () => observer.disconnect();

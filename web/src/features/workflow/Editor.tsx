@@ -10,7 +10,7 @@ import { openMenu } from "../../ui/menu";
 import { attempt } from "../../ui/toasts";
 import { isRunning, useRuns, useWatching } from "../runs/runs";
 import { arrange, freePlace, makeRoom } from "./arrange";
-import { Canvas, FIT, type CanvasEdits } from "./Canvas";
+import { bringIntoView, Canvas, type CanvasEdits } from "./Canvas";
 import { describe, outcomesOf, placesOf, type Facts } from "./describe";
 import { useBreakpoints, withPositions, type Editing } from "./editing";
 import {
@@ -76,7 +76,7 @@ export function Editor({ name, editing }: { name: string; editing: Editing }) {
     held: hold?.node,
   };
   const spec = nodes.find(({ id }) => id === selected);
-  const fit = () => setTimeout(() => view.fitView(FIT), 60); // Once the new nodes are measured.
+  const fit = (id?: string) => bringIntoView(view, id);
 
   function change(next: Spec[], moved: Positions = {}, topic?: string) {
     const all = Object.entries({ ...places, ...moved }).map(([id, place]) => [prefix + id, place]);
@@ -104,7 +104,7 @@ export function Editor({ name, editing }: { name: string; editing: Editing }) {
       });
     } else change(grown, { [id]: place ?? freePlace(places, after) });
     setSelected(id);
-    if (!place) fit();
+    if (!place) fit(id);
   }
   function toggleBreakpoint(id: string) {
     const path = prefix + id;
@@ -222,7 +222,7 @@ export function Editor({ name, editing }: { name: string; editing: Editing }) {
                 icon={ChevronLeft}
                 onClick={() => enter(inside.slice(0, -1))}
               >
-                {t(`Leave the loop ${inside.at(-1)}`, `退出循环 ${inside.at(-1)}`)}
+                {t("Leave the loop", "退出循环体")}
               </Button>
             )}
             {!nodes.length && (

@@ -6,7 +6,7 @@ import { titled } from "../../ui/values";
 import { roleName } from "../agents/roles";
 import { arrange } from "./arrange";
 import type { Placed } from "./Canvas";
-import { ERROR, linkId, linksOf, ONWARD, routesOf, type Positions, type Spec } from "./graph";
+import { linkId, linksOf, ONWARD, routesOf, type Positions, type Spec } from "./graph";
 import type { Difference } from "./NodeCard";
 
 export type NodeType = Reply<"/api/node-types">[number];
@@ -34,10 +34,11 @@ export function titleOf(spec: Spec, types: NodeType[]) {
 
 export function outcomesOf(spec: Spec, { preflight, prefix }: Facts) {
   const wired = Object.keys(routesOf(spec));
-  const known =
-    preflight?.outline[prefix + spec.id]?.outcomes ??
-    (wired.some((each) => each !== ERROR) ? [] : [ONWARD]);
-  return [...new Set([...(spec.type === "terminal" ? [] : known), ...wired])];
+  const told =
+    preflight?.outline[prefix + spec.id]?.outcomes.filter((each) => each !== ONWARD) ?? [];
+  // Preflight cannot tell the outcomes of a node that is not set up yet.
+  const usual = { condition: ["true", "false"], terminal: [] }[spec.type] ?? [ONWARD];
+  return [...new Set([...(told.length ? told : usual), ...wired])];
 }
 
 /** Where each node stands: as a person left it, or else as arranged. */
