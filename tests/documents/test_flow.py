@@ -146,3 +146,16 @@ def test_a_flow_page_is_drawn_where_its_lines_are():
     image = page_image(data, "a.txt", page, 1).convert("L").point(lambda tone: 255 * (tone < 200))
     x0, _, x1, _ = image.getbbox()
     assert (x0, x1) == pytest.approx((page.lines[0].box.x0, page.lines[1].box.x1), abs=2)
+
+
+def test_a_sheet_keeps_its_leading_zeros_and_percentages():
+    import io
+
+    import openpyxl
+
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    for place, value, shown in (("C2", 4512, "000000"), ("D2", 0.13, "0%"), ("E2", 7, "0.00")):
+        book.active[place] = value
+        book.active[place].number_format = shown
+    book.save(data)
+    assert read_document(data.getvalue(), "a.xlsx").text.split() == ["004512", "13%", "7"]

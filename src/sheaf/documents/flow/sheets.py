@@ -12,6 +12,7 @@ from sheaf.documents import limits, problems
 from sheaf.documents.flow.content import Content, Grid, GridCell, Item, PageBreak, paragraph
 from sheaf.documents.package import Package
 from sheaf.documents.reading import Extras
+from sheaf.documents.xlsx import XlsxParts, column_index
 from sheaf.errors import Message
 from sheaf.records.text import decode
 
@@ -23,6 +24,7 @@ Merge = tuple[tuple[int, int], tuple[int, int]]
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 _UNCALCULATED = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
+_MEANINGFUL_FORMAT = r"00+|[0#.,]+%"  # Leading zeros and percentages change what a number says.
 _LABEL = re.compile(r"[^\d:：]{1,20}[:：]")
 _NUMBER = re.compile(r"[-+(¥￥$€£]*\d[\d,. ]*[%)]?")
 
@@ -36,6 +38,8 @@ def read_workbook(data: bytes, name: str, *, merged: bool = True) -> Content:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except PasswordError as error:
         raise problems.locked(name) from error
+    parts = XlsxParts(data)
+    styles = parts.styles(_MEANINGFUL_FORMAT)
     items: list[Item] = []
     cells = 0
     for described in workbook.sheets_metadata:
@@ -52,7 +56,17 @@ def read_workbook(data: bytes, name: str, *, merged: bool = True) -> Content:
             ((r0 - top, c0 - left), (r1 - top, c1 - left))
             for (r0, c0), (r1, c1) in (merged and sheet.merged_cell_ranges) or ()
         ]
-        rows = [[_shown(value) for value in row] for row in sheet.to_python()]
+        formats = {
+            (int(row) - 1 - top, column_index(letters) - left): code
+            for batch in (parts.cells(described.name) if styles else ())
+            for letters, row, attributes, _ in batch
+            for style, code in styles.items()
+            if style in attributes
+        }
+        rows = [
+            [_shown(value, formats.get((r, c), "")) for c, value in enumerate(row)]
+            for r, row in enumerate(sheet.to_python())
+        ]
         items += [*_regions(rows, merges), PageBreak()]
     return Content(tuple(items), Extras(warnings=tuple(warnings)))
 
@@ -73,11 +87,14 @@ def _survey(package: Package, name: str) -> list[Message]:
     return warnings
 
 
-def _shown(value: object) -> str:
+def _shown(value: object, number_format: str) -> str:
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, float):
-        return f"{Decimal(f'{value:.15g}'):f}"  # Excel keeps 15 digits.
+    if isinstance(value, int | float):
+        number = Decimal(f"{value:.15g}")  # Excel keeps 15 digits.
+        if number_format.endswith("%"):
+            return f"{number.scaleb(2):f}%"
+        return f"{number:f}".zfill(len(number_format))
     if isinstance(value, datetime):
         return (
             value.date().isoformat() if value.time() == time() else value.isoformat(" ", "seconds")

@@ -3,6 +3,7 @@
 from lxml import etree
 
 from sheaf.documents.model import Attachment
+from sheaf.documents.package import parse_xml
 from sheaf.fields.exact.names import exact_value
 from sheaf.fields.exact.syntaxes import SYNTAXES, Paths, Syntax
 from sheaf.records.record import Fields, Record
@@ -11,11 +12,8 @@ from sheaf.records.value import Evidence, Kind, Value
 
 def read_xml(attachment: Attachment) -> Record | None:
     """None if it is not XML in a syntax that we know."""
-    parser = etree.XMLParser(
-        resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
-    )
     try:
-        root = etree.fromstring(attachment.data.lstrip(), parser)
+        root = parse_xml(attachment.data.lstrip())
     except etree.XMLSyntaxError:
         return None
     for element in root.iter("*"):

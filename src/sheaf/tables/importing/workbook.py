@@ -1,7 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
 import json
-import re
 from collections.abc import Iterator
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -9,9 +8,10 @@ from functools import partial
 from io import BytesIO
 from math import isfinite
 from typing import TYPE_CHECKING, Any
-from zipfile import BadZipFile, ZipFile, is_zipfile
+from zipfile import BadZipFile
 from zlib import error as ZlibError
 
+from sheaf.documents.xlsx import XlsxParts, column_index
 from sheaf.errors import Message
 from sheaf.records.schema import Column
 from sheaf.records.value import Kind
@@ -21,7 +21,6 @@ from sheaf.tables.importing.grid import MAX_CELLS, Grid, Raw, too_large, unreada
 from sheaf.tables.sheet import Flagged, Merge
 
 if TYPE_CHECKING:
-    from lxml.etree import _Element
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 MAX_UNPACKED_BYTES = 4 << 30
@@ -38,10 +37,6 @@ _UNCALCULATED = Message(
     "此公式没有保存计算结果。请用 Excel 打开后重新保存。",
 )
 SPOILED = (ROUNDED.code, _ERROR.code, _UNCALCULATED.code)
-_CELL = re.compile(
-    rb'<c r="([A-Z]{1,3})([0-9]+)"([^>]*+)(?<!/)>(<f[^<]*+</f>(?:<v ?/>|<v></v>)?</c>)?'
-)
-_SCAN_BYTES = 4 << 20
 
 Quirks = dict[tuple[int, int], int]  # A cell's zero-padded width, or 0 for an unsaved formula.
 
@@ -112,38 +107,18 @@ def _raw(cell: Any) -> Raw:
     return Flagged(cell.value, _ERROR) if hasattr(cell, "value") else str(cell)
 
 
-class _Package:
-    """What an xlsx file holds that the reading library does not pass on."""
-
+class _Package(XlsxParts):
     def __init__(self, data: bytes, name: str) -> None:
+        super().__init__(data)
         self.name = name
-        self.archive = (
-            ZipFile(BytesIO(data)) if data[:2] == b"PK" and is_zipfile(BytesIO(data)) else None
-        )
         if self.archive and sum(i.file_size for i in self.archive.infolist()) > MAX_UNPACKED_BYTES:
             raise too_large(name)
-        links = self._elements("xl/_rels/workbook.xml.rels", "Relationship")
-        targets = {link.get("Id"): link.get("Target", "") for link in links}
-        self.parts = {
-            sheet.get("name"): "xl/" + targets.get(link, "").removeprefix("/xl/")
-            for sheet in self._elements("xl/workbook.xml", "sheet")
-            for attribute, link in sheet.items()
-            if attribute.endswith("}id")
-        }
-        codes = {
-            style.get("numFmtId"): style.get("formatCode", "")
-            for style in self._elements("xl/styles.xml", "numFmts/{*}numFmt")
-        }
-        self.padding = {
-            b' s="%d"' % index: len(code)
-            for index, style in enumerate(self._elements("xl/styles.xml", "cellXfs/{*}xf"))
-            if re.fullmatch("00+", code := codes.get(style.get("numFmtId"), ""))
-        }
+        self.padding = {style: len(code) for style, code in self.styles("00+").items()}
 
     def legend(self, sheet: str) -> dict[str, Column] | None:
         pieces = sorted(
             (name, entry.findtext("*") or "")
-            for entry in self._elements("docProps/custom.xml", "property")
+            for entry in self.elements("docProps/custom.xml", "property")
             if (name := entry.get("name", "")).startswith(LEGEND)
         )
         try:
@@ -157,40 +132,15 @@ class _Package:
         """Also refuses a sheet whose far corner would have the library fill all the memory."""
         found: Quirks = {}
         last_row, columns = 0, {b"A"}
-        for cells in self._cells(self.parts.get(sheet, "")):
+        for cells in self.cells(sheet):
             last_row = max(last_row, int(cells[-1][1][:9]))
             columns.update(cell[0] for cell in cells)
             for letters, row, attributes, unsaved in cells:
                 if unsaved and b't="str"' not in attributes:
-                    found[int(row) - 1, _column(letters)] = 0
+                    found[int(row) - 1, column_index(letters)] = 0
                 for style, width in self.padding.items():
                     if style in attributes:
-                        found.setdefault((int(row) - 1, _column(letters)), width)
-        if last_row * max(map(_column, columns)) > MAX_CELLS:
+                        found.setdefault((int(row) - 1, column_index(letters)), width)
+        if last_row * max(map(column_index, columns)) > MAX_CELLS:
             raise too_large(self.name)
         return found
-
-    def _cells(self, part: str) -> Iterator[list[tuple[bytes, ...]]]:
-        if self.archive is None or part not in self.archive.namelist():
-            return
-        with self.archive.open(part) as xml:
-            rest = b""
-            while chunk := xml.read(_SCAN_BYTES):
-                whole, end, rest = (rest[-_SCAN_BYTES:] + chunk).rpartition(b"</c>")
-                if cells := _CELL.findall(whole + end):
-                    yield cells
-
-    def _elements(self, part: str, path: str) -> list["_Element"]:
-        from lxml import etree
-
-        if self.archive is None or part not in self.archive.namelist():
-            return []
-        parser = etree.XMLParser(resolve_entities=False)
-        return etree.fromstring(self.archive.read(part), parser).findall(f".//{{*}}{path}")
-
-
-def _column(letters: bytes) -> int:
-    number = 0
-    for letter in letters:
-        number = number * 26 + letter - ord("A") + 1
-    return number - 1
