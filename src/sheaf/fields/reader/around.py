@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from sheaf.fields.reader import words
 from sheaf.fields.reader.labels import is_filler, label_in, suits, tidy, windows
-from sheaf.fields.reader.parts import LONGEST_LABEL, parts_of, width
+from sheaf.fields.reader.parts import LONGEST_LABEL, width
 from sheaf.fields.reader.sheet import Sheet, open_label
 from sheaf.fields.reader.spots import Spot
 from sheaf.fields.reader.ties import (
@@ -47,7 +47,7 @@ def as_label(spot: Spot | None) -> str:
 
 
 def _has_colon(spot: Spot) -> bool:
-    return parts_of(spot.text)[-1].colon
+    return spot.parts[-1].colon
 
 
 def ties_around(c: "Candidate") -> Ties:
@@ -93,7 +93,7 @@ def row_heading(sheet: Sheet, spot: Spot) -> str:
     for _ in range(8):
         if left is None or (left := _left_of(sheet, left)) is None:
             break
-        label = as_label(left) or tidy(parts_of(left.text)[0].label)
+        label = as_label(left) or tidy(left.parts[0].label)
         if label and not _IN_WORDS.search(label) and not words.IN_FIGURES.fullmatch(label):
             return label
     return ""
@@ -132,7 +132,7 @@ def _left_odds(c: "Candidate", left: Spot, firm_over: bool) -> float:
     odds, lower, gap = 1.0, sheet.below(left), (spot.x0 - left.x1) / spot.height
     if gap > FAR and not (left.cell and spot.cell):
         odds = FAR_CODE if c.sort == "code" or open_label(lower) else FAR_TEXT
-    if lower is None or c.sort == "code" or parts_of(lower.text)[0].label:
+    if lower is None or c.sort == "code" or lower.parts[0].label:
         return odds
     if lower.top - left.bottom < 1.2 * left.height:
         # A label with its value below it, and this is the next column's label or text.
@@ -182,7 +182,7 @@ def _heads_a_list(c: "Candidate") -> bool:
 
 def has_value_beside(sheet: Sheet, label: Spot) -> bool:
     right = sheet.right(label)
-    if right is None or parts_of(right.text)[0].label:
+    if right is None or right.parts[0].label:
         return False
     if not _has_colon(label) and _in_heading_row(sheet, label):
         return False

@@ -10,7 +10,7 @@ from sheaf.fields.vocabulary.matcher import meaning_of
 
 ACCEPTED = 0.42  # Below this a field stays empty...
 BY_ELIMINATION = 0.2  # ...unless it is expected, and no other field wants the candidate.
-AMONG_MANY = 0.3  # Pages are full of amounts, so elimination says less about them.
+AMONG_MANY = 0.3  # Pages are full of amounts and words, so elimination says less about them.
 BELONGS = 0.35  # It stands in its owner's block.
 STRAYS = 0.7  # It stands in another's block, or in none while its owner is not the sender.
 PREFERRED = 0.2  # One of the field's `labels_when`.
@@ -72,13 +72,10 @@ class Assignment:
         return sum(chosen[name].score for name in names if name in chosen) + sum(empty)
 
     def _floor(self, wanted: Wanted) -> float:
-        if wanted.shape == "amount" and not wanted.field.required:
-            return ACCEPTED if wanted.spelt_out else AMONG_MANY
-        expected = wanted.field.required or not wanted.spelt_out
-        shapeless = (
-            wanted.shape in ("text", "place") and not wanted.is_choice and not wanted.field.required
-        )
-        return BY_ELIMINATION if expected and not (wanted.field.helper or shapeless) else ACCEPTED
+        if wanted.field.helper or (wanted.spelt_out and not wanted.field.required):
+            return ACCEPTED
+        common = wanted.shape in ("amount", "text", "place") and not wanted.is_choice
+        return AMONG_MANY if common and not wanted.field.required else BY_ELIMINATION
 
     def _is_free(self, name: str, ranked: Ranked) -> bool:
         others = self.chosen.items()

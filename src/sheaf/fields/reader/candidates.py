@@ -12,7 +12,7 @@ from sheaf.fields.reader.headings import Headings, headings_of
 from sheaf.fields.reader.inline import ties_of
 from sheaf.fields.reader.marks import Habits, habits_of, marks_of
 from sheaf.fields.reader.names import is_mere_lead, mended_name, name_spans, rest_of_name
-from sheaf.fields.reader.parts import Part, parts_of, width
+from sheaf.fields.reader.parts import Part, width
 from sheaf.fields.reader.sheet import Sheet, open_label
 from sheaf.fields.reader.spots import Spot, join, join_wrapped, spots_of
 from sheaf.fields.reader.ties import Ties
@@ -114,7 +114,7 @@ class Candidates:
     def parts(self) -> Iterator[tuple[Sheet, Spot, Part]]:
         for sheet in self.sheets:
             for spot in sheet.spots:
-                for part in parts_of(spot.text):
+                for part in spot.parts:
                     yield sheet, spot, part
 
 
@@ -174,7 +174,7 @@ def _compact_date(code: str) -> str | None:
 
 def _texts(sheet: Sheet, spot: Spot, part: Part) -> Iterator[Candidate]:
     text = spot.text[part.start : part.end]
-    if part.is_open and not part.colon and len(parts_of(spot.text)) == 1:
+    if part.is_open and not part.colon and len(spot.parts) == 1:
         # "Cash" and "Express" are labels on one page and values on another.
         plain = Part("", 0, len(spot.text))
         yield Candidate("text", spot.text, sheet, spot, plain, 0, plain.end, 0, doubt=0.4)
@@ -213,7 +213,7 @@ def _wrapped(first: Candidate) -> Iterator[Spot]:
         beside_label = label and before and before is not label and before.x1 > label.x0
         if beside_label or lower.cell is not spot.cell or not lower.styled_like(spot):
             return
-        if abs(lower.x0 - x0) > spot.height or parts_of(lower.text)[0].label:
+        if abs(lower.x0 - x0) > spot.height or lower.parts[0].label:
             return
         yield lower
 
@@ -229,7 +229,7 @@ def with_block(candidate: Candidate) -> Candidate:
     c = candidate
     lower = []
     for spot in c.sheet.downwards(c.spot, 0.8) if c.cited is None else ():
-        if parts_of(spot.text)[0].label or words.CONTACT.search(spot.text):
+        if spot.parts[0].label or words.CONTACT.search(spot.text):
             break
         before = c.sheet.left(spot)
         if open_label(before) and before and spot.x0 - before.x1 < 10 * spot.height:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from sheaf.fields.reader import words
 from sheaf.fields.reader.candidates import Candidate, key_of
 from sheaf.fields.reader.names import A_COMPANY, company_likeness
-from sheaf.fields.reader.parts import Part, parts_of
+from sheaf.fields.reader.parts import Part
 from sheaf.fields.reader.phrases import any_of, unspaced
 from sheaf.fields.reader.ranking import Ranked, label_worth, pooled
 from sheaf.fields.reader.sheet import Sheet
@@ -103,7 +103,7 @@ def _occurrences(
 
 
 def _choice(option: str, sheet: Sheet, spot: Spot, start: int, end: int) -> Candidate:
-    parts = parts_of(spot.text)
+    parts = spot.parts
     part = next((p for p in parts if p.start <= start < p.end), None)
     in_label = part is None and (len(parts) > 1 or parts[0].colon or not parts[0].is_open)
     part = part or Part("", 0, len(spot.text))
@@ -130,12 +130,12 @@ def _ticked(c: Candidate) -> bool | None:
 def _from_first_box(c: Candidate) -> Candidate:
     """A ticked option has the label of its row of boxes."""
     spot = c.spot
-    while not parts_of(spot.text)[0].label and _BOX.match(spot.text):
+    while not spot.parts[0].label and _BOX.match(spot.text):
         left = c.sheet.left(spot)
         if left is None or not _BOX.search(left.text):
             break
         spot = left
-    part = c.part if spot is c.spot else parts_of(spot.text)[-1]
+    part = c.part if spot is c.spot else spot.parts[-1]
     box = _BOX.search(spot.text, part.start)
     start = box.start() if box and box.start() > part.start + 6 else part.start
     return replace(c, spot=spot, part=part, start=start, gap=part.start, found_ties=None)
@@ -189,7 +189,7 @@ def _statements(wanted: Wanted, traits: Traits) -> Iterator[Ranked]:
             for match in wording.finditer(spot.text):
                 c = _choice("yes", sheet, spot, *match.span())
                 ticked = _ticked(c)
-                if ticked is None and (c.doubt or parts_of(spot.text)[0].is_open):
+                if ticked is None and (c.doubt or spot.parts[0].is_open):
                     continue  # A label, whose value is ranked as an option.
                 before = words.CLAUSE_END.split(spot.text[: match.start()])[-1]
                 after = words.CLAUSE_END.split(spot.text[match.end() :])[0]

@@ -13,6 +13,7 @@ from sheaf.records.identifiers import check_iban, check_tax_id, find_phones
 # On the scale of a label's worth, where 0.42 is enough to be taken. A common shape earns about
 # 0.1, one that only this kind of value has about 0.3, and a misfit loses up to 0.5.
 LABEL_LIKE = -0.3
+NEARBY = 40  # Characters.
 
 _CHINESE_CODE = re.compile(r"\S{1,6}[〔\[(（-]?\d\S*")
 _SPACED_CODE = re.compile(r"[A-Z]{1,5} [\dA-Z/-]+")
@@ -43,7 +44,7 @@ def _fit(c: Candidate, shape: str) -> float | None:
         return _spelt_code_fit(c)
     if shape == "address":
         return 0.25 if words.ADDRESS.search(c.data) else 0.0
-    return -0.25 * (not words.LETTER.search(c.data)) - 0.1 * (width(c.data) > 150)
+    return -0.25 * (not words.LETTER.search(c.data)) - 0.15 * (width(c.data) > 90)
 
 
 def _number_fit(c: Candidate, shape: str) -> float | None:
@@ -56,13 +57,7 @@ def _number_fit(c: Candidate, shape: str) -> float | None:
             return -0.05
         if amount.symbol or amount.decimal:
             return 0.04 if amount.words else 0.1 + 0.02 * bool(amount.symbol)
-        return (
-            -0.08
-            if c.whole
-            else -0.45
-            if amount.value < 100 or words.ADDRESS.search(c.spot.text)
-            else -0.2
-        )
+        return -0.08 if c.whole else -0.45 if amount.value < 100 or _in_address(c) else -0.2
     if amount.symbol:
         return (
             -0.4 if shape == "percent" or c.spot.text[c.end :].startswith((" per ", "/")) else -0.25
@@ -87,7 +82,7 @@ def _code_fit(c: Candidate, shape: str) -> float | None:
         return -0.2 if c.whole else -0.4
     if not c.ties.own and find_phones(c.data):
         return -0.4
-    if not c.whole and (c.ties.anchor or not c.ties.own) and words.ADDRESS.search(c.spot.text):
+    if not c.whole and (c.ties.anchor or not c.ties.own) and _in_address(c):
         return -0.5
     if not c.whole and re.fullmatch(r"\d{1,3}[.,]\d", c.data):
         return None
@@ -115,8 +110,12 @@ def _name_fit(c: Candidate, shape: str) -> float:
     fit = 0.3 * likeness
     if shape == "person" and company_likeness(c.data) >= 0.7:
         fit -= 0.3
-    if words.ADDRESS.search(c.spot.text[c.start :]) or "@" in c.data:
+    if words.ADDRESS.search(c.spot.text[c.start : c.end + NEARBY]) or "@" in c.data:
         fit -= 0.5
     elif len(words.DIGIT.findall(c.data)) > 2 or len(c.data.split()) > 7:
         fit -= 0.35
     return fit
+
+
+def _in_address(c: Candidate) -> bool:
+    return bool(words.ADDRESS.search(c.spot.text[max(0, c.start - NEARBY) : c.end + NEARBY]))

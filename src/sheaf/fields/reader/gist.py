@@ -33,6 +33,7 @@ class Gist:
         self._said = dict.fromkeys(terms_of(field.desc), DESCRIBED) | dict.fromkeys(
             terms_of(field.name), 1.0
         )
+        self._meant = terms_of(f"{field.name} {words.NEGATION.split(field.desc)[0]}")
         typical: dict[str, float] = {}
         for concept in meaning.concepts:
             counts = Counter(term for wording in concept.wordings for term in terms_of(wording))
@@ -45,6 +46,11 @@ class Gist:
         self._contrary = (
             frozenset(r for t in named for r in lexicon().rivals.get(t, ())) - self._said.keys()
         )
+
+    def says(self, label: str) -> bool:
+        """Whether the description has every idea of the label, or of one side of its slash."""
+        halves = (terms_of(half) for half in label.split("/"))
+        return any(terms - lexicon().shapes.keys() and terms <= self._meant for terms in halves)
 
     def worth(self, c: Candidate) -> float:
         near, far = _around(c)

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from sheaf.fields.reader import words
 from sheaf.fields.reader.around import FAR, as_label, has_value_beside
 from sheaf.fields.reader.labels import is_role
-from sheaf.fields.reader.parts import parts_of
 from sheaf.fields.reader.sheet import Sheet, open_label
 from sheaf.fields.reader.spots import Spot
 
@@ -21,7 +20,7 @@ class Headings(NamedTuple):
 
 def headings_of(c: "Candidate") -> Headings:
     sheet, spot, anchor = c.sheet, c.spot, c.ties.anchor
-    for part in reversed(parts_of(spot.text)):
+    for part in reversed(spot.parts):
         if part.start < c.part.start and part.label and is_role(part.label):
             return Headings(part.label)
     side = sheet.side_heading(spot)
@@ -31,16 +30,18 @@ def headings_of(c: "Candidate") -> Headings:
     found = [_upwards(sheet, start) for start in starts]
     plain = as_label(side) or next((one.plain for one in found if one.plain), "")
     roles = [one for one in found if one.role]
+    if (beside := _role_beside(sheet, anchor or spot)) and (anchor or not roles):
+        return Headings(beside, 0, plain)
     if not roles:
-        return Headings(_role_beside(sheet, anchor or spot), 0, plain)
+        return Headings(plain=plain)
     return min(roles, key=lambda one: one.depth)._replace(plain=plain)
 
 
 def _upwards(sheet: Sheet, start: Spot) -> Headings:
     plain, lower = "", start
     for depth, upper in enumerate(sheet.upwards(start)):
-        label = parts_of(upper.text)[0].label
-        if role := (label if is_role(label) else "") if label else _role_beside(sheet, upper):
+        label = upper.parts[0].label
+        if role := _as_role(upper, label) if label else _role_beside(sheet, upper):
             return Headings(role, depth, plain)
         if not plain and _is_heading(sheet, upper, lower):
             plain = as_label(upper)
@@ -51,7 +52,11 @@ def _upwards(sheet: Sheet, start: Spot) -> Headings:
 def _role_beside(sheet: Sheet, spot: Spot) -> str:
     left = sheet.left(spot)
     label = open_label(left) if left and spot.x0 - left.x1 < FAR / 2 * spot.height else ""
-    return label if label and is_role(label) else ""
+    return _as_role(left, label) if left and label else ""
+
+
+def _as_role(spot: Spot, label: str) -> str:
+    return label if spot.labels_a in ("party", "company") or is_role(label) else ""
 
 
 def _is_heading(sheet: Sheet, spot: Spot, lower: Spot) -> bool:

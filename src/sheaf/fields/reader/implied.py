@@ -32,7 +32,7 @@ _ISSUER = re.compile(
 _WE_BUY = re.compile(r"(?i)\b(?:buy|order)\w* from|\bsent to|向.{0,4}(?:采购|订货)")
 _OWN_NUMBER = re.compile(r"(?i)\b(?:of|on) (?:this|the) \w+(?: \w+)?$|\bown\b|^本单|单据")
 _OWN_DATE = re.compile(
-    r"(?i)\b(?:written|issued|sent|dated|raised|placed|made out|date (?:of|on) the "
+    r"(?i)\b(?:written|issued|sent|dated|signed|filed|raised|placed|made out|date (?:of|on) the "
     r"(?:letter|notice|document|form|report|certificate))\b|落款|开具|签发|出具|发出通知|填"
 )
 

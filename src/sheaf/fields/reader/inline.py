@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from sheaf.fields.reader import words
 from sheaf.fields.reader.around import row_heading, ties_around
 from sheaf.fields.reader.labels import is_filler, mended, tidy, windows
-from sheaf.fields.reader.parts import LONGEST_LABEL, parts_of
+from sheaf.fields.reader.parts import LONGEST_LABEL
 from sheaf.fields.reader.ties import (
     ABOVE,
     AFTER,
@@ -42,7 +42,7 @@ _PAIRED = re.compile(r" ?[/／] ?")
 def ties_of(c: "Candidate") -> Ties:
     ties, own = _before(c)
     anchor = None
-    parts = parts_of(c.spot.text)
+    parts = c.spot.parts
     if not c.part.label and c.part.end <= parts[0].end:
         around = ties_around(c)
         anchor = around.anchor

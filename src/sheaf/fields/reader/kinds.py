@@ -48,6 +48,8 @@ def other_kind(
     if stated + named > 1:
         return None
     if not _is_data(document):
+        if not template.titles and document.format not in _MARKUP:
+            return None  # Nothing says what its kind looks like, and a row can be taught.
         if items or _may_be_one(document, template, traits, named=named):
             return None
         if _has_marks(document, shown, labelled, required):
@@ -64,7 +66,9 @@ def _other_title(template: Template, traits: Traits) -> str | None:
     if any(map(traits.titles.wording.search, heads)):
         return None
     other = any_of(template.other_titles)
-    return next((h for h in heads if (m := other.search(h)) and 3 * len(m[0]) > len(h)), None)
+    titled = (h for h in heads if (match := other.search(h)) and 3 * len(match[0]) > len(h))
+    sections = [spot.text for spot in traits.titles.front if other.fullmatch(spot.text)]
+    return next(titled, sections[0] if len(set(sections)) > 1 else None)
 
 
 def _is_data(document: Document) -> bool:

@@ -163,7 +163,7 @@ def _from_below(c: Candidate) -> float:
     spot = c.spot
     lines = list(c.sheet.downwards(spot))[:5]
     block = [lower.text for lower in lines]
-    flush = [s for s in lines[:2] if abs(s.x0 - spot.x0) < 3 and not parts_of(s.text)[0].label]
+    flush = [s for s in lines[:2] if abs(s.x0 - spot.x0) < 3 and not s.parts[0].label]
     if any(map(words.ADDRESS.search, block)):
         score = OVER_ADDRESS
     elif len(flush) == 2 and any(map(words.STREET.search, block[:3])) and width(block[0]) < 40:

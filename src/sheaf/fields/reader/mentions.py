@@ -51,19 +51,30 @@ def mentions(wanted: Wanted, found: Candidates) -> Iterator[Candidate]:
             form = None  # Without spaces, only a form that looks behind it knows where it starts.
         for pattern in filter(None, (_PROPER, _QUOTED, form)):
             for match in pattern.finditer(spot.text, part.start, part.end):
-                if len(match[0]) < part.end - part.start - 8 and not find_dates(
-                    spot.text[match.start() : match.end() + 7]
-                ):
+                start, end = match.span()
+                if _stands_out(spot.text, start, end, part):
                     yield Candidate(
                         "text",
                         match[0],
                         sheet,
                         spot,
                         part,
-                        *match.span(),
+                        start,
+                        end,
                         part.start,
                         doubt=IN_PASSING,
                     )
+
+
+def _stands_out(text: str, start: int, end: int, part: Part) -> bool:
+    """Not the whole of its part, nor the tail of a longer name, nor a month."""
+    before = text[max(part.start, start - 30) : start].split()
+    tail = bool(before) and before[-1].istitle() and before[-1].isalpha() and len(before) < 3
+    return (
+        end - start < part.end - part.start - 5
+        and not tail
+        and not find_dates(text[start : end + 7])
+    )
 
 
 def spelt_counts(found: Candidates) -> Iterator[Candidate]:

@@ -14,7 +14,7 @@ SENTENCE = 60  # Characters.
 A_COMPANY = 0.7  # The likeness of a name with a legal form or a trade's word in it.
 
 _LEAD = re.compile(
-    rf"(?:{words.SALUTATION.pattern})|(?:herrn?|frau|firma|m/s\.?|messrs\.?) "
+    rf"(?:{words.SALUTATION.pattern})|(?:herrn?|frau|firma|m/s\.?|messrs\.?) |/s/ ?"
     r"|(?:copyright )?© ?(?:\d{4} )?|[-*= ]+",
     re.IGNORECASE,
 )
@@ -24,7 +24,8 @@ _TAIL = re.compile(
     r"|(?<=[\u3400-\u9fff)）])(?: +[\d(（]|[(（](?:以下|下称|简称)|[，。]).*$"
     r"|(?<=\w{3})(?:, | - )[^,]*\d.*$"
     r"|(?<=[\u3400-\u9fff]{2}) ?(?:先生|女士|同志|同学|小姐)(?:/女士)?$"
-    r"|(?<=[a-z]), (?:[A-Z][a-z]+ ){0,2}(?:Manager|Officer|Director|Agent|Coordinator|[Dd]esk)$"
+    r"|(?<=[a-z]), (?:[A-Z][a-z]+ ){0,2}(?:Manager|Officer|Partner|President|Counsel|C[EFO]O"
+    r"|Director|Agent|Coordinator|[Dd]esk)$"
     r"| \((?:the |hereinafter |[\"“]).*$"
 )
 _LEGAL_FORMS = re.compile(

@@ -76,7 +76,7 @@ def _split(text: str, start: int, end: int) -> list[Part]:
         return [_part(text, chunk, end, end)]
     if (
         (number := NUMBERED.match(chunk))
-        and len(chunk) < 2 * LONGEST_LABEL
+        and len(chunk) < 3 * LONGEST_LABEL
         and not DIGIT.search(chunk, number.end())
     ):
         return [_part(text, chunk[number.end() :], end, end)]  # A question of a form.

@@ -184,6 +184,8 @@ def _other_label(c: Candidate, wanted: Wanted) -> float:
     own = c.ties.own
     if c.sort == "name" and words.JUST_A_NAME.fullmatch(own):
         return 0.0
+    if c.ties.anchor and c.ties.anchor.labels_a:
+        return ABOUT_SOMETHING_ELSE
     if is_label(own) or (wanted.field.concepts and c.sort in ("code", "text")):
         return ABOUT_SOMETHING_ELSE
     if find_labels(own):

@@ -16,6 +16,7 @@ from sheaf.fields.reader.entries import form_page
 from sheaf.fields.reader.items.read import ItemReader, Items
 from sheaf.fields.reader.kinds import FIRM_LABEL, marks_in_prose, other_kind, with_signs
 from sheaf.fields.reader.marks import habits_of
+from sheaf.fields.reader.parts import LONGEST_LABEL, width
 from sheaf.fields.reader.ranking import Ranked, rank
 from sheaf.fields.reader.sheet import Sheet
 from sheaf.fields.reader.spots import join_wrapped, spots_of
@@ -24,6 +25,7 @@ from sheaf.fields.reader.traits import Traits
 from sheaf.fields.reader.values import against_the_calendar, value_of
 from sheaf.fields.reader.wanted import Wanted, wanted_for
 from sheaf.fields.template import ITEM, Template
+from sheaf.fields.vocabulary.meaning import COMPOSED
 from sheaf.records.record import Fields, Record, Status
 from sheaf.records.value import Kind, Value
 
@@ -86,10 +88,21 @@ class Reading:
             Sheet(join_wrapped([s for s in spots if s not in taken]), self.items.columns.get(i, ()))
             for i, spots in enumerate(pages)
         ]
+        self._mark_labels(sheets)
         if form := form_page(self.document):
             sheets.append(Sheet(spots_of(form)))
         self.rows = Sheet([s for spots in pages for s in spots if s in taken][:40])
         self.traits = Traits(Candidates(sheets, habits), self.template)
+
+    def _mark_labels(self, sheets: list[Sheet]) -> None:
+        """A user's own words for a field are a label too, though the vocabulary lacks them."""
+        own = [wanted for wanted in self.wanted.values() if not wanted.field.concepts]
+        own = [wanted for wanted in own if not wanted.field.helper]
+        for spot in (spot for sheet in sheets for spot in sheet.spots) if own else ():
+            plain = len(spot.parts) == 1 and not spot.parts[0].label
+            if plain and width(spot.text) < LONGEST_LABEL and not words.DIGIT.search(spot.text):
+                named = (w.shape for w in own if w.meaning.score(spot.text) >= COMPOSED)
+                spot.labels_a = next(named, "")
 
     def _assign(self) -> None:
         """Choices first and `near` fields last, as the others lean on them and they on others."""

@@ -3,7 +3,6 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
-from sheaf.fields.reader.parts import parts_of
 from sheaf.fields.reader.spots import Spot
 
 # Distances are in line heights.
@@ -154,5 +153,5 @@ def open_label(spot: Spot | None) -> str:
     """The label that ends the spot and still waits for its value, if any."""
     if spot is None:
         return ""
-    last = parts_of(spot.text)[-1]
+    last = spot.parts[-1]
     return last.label if last.is_open else ""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sheaf.documents.model import Cell, Page
 from sheaf.fields.reader.names import rest_of_name
+from sheaf.fields.reader.parts import Part, parts_of
 from sheaf.fields.reader.words import DIGIT, HAN, LETTER
 from sheaf.fields.vocabulary.matcher import is_label
 from sheaf.records.value import Box, Evidence
@@ -19,6 +20,7 @@ STACKED = 1.6  # The widest gap inside a label that is written downwards.
 BROKEN = 1.4  # The widest gap inside a label or a name.
 LEADING = 0.9  # The widest gap between the lines of a paragraph.
 FULL_LINE = 0.55  # A line of running text covers this share of the page's width.
+LONGEST_PARAGRAPH = 8  # Lines. A longer one is cut, so that time grows no faster than the text.
 WRAPPED_CELL = 4  # A cell with more lines than this is a list, not one wrapped value.
 
 
@@ -45,6 +47,13 @@ class Spot:
     bold: bool
     cell: Cell | None = None
     upright: bool = False  # Written downwards, beside the rows that it names.
+    labels_a: str = ""  # If it is the label of one of the template's fields: that field's shape.
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        if self.labels_a:
+            return (Part(self.text, len(self.text), len(self.text)),)
+        return parts_of(self.text)
 
     @property
     def middle(self) -> float:
@@ -275,10 +284,10 @@ def join_wrapped(spots: list[Spot]) -> list[Spot]:
             wraps = upper.cell is lower.cell and few and _fills_cell(upper, lower, upper.cell)
         if not wraps or _opens_with_label(lower.text) or not upper.styled_like(lower):
             continue
-        if groups and groups[-1][-1] is upper:
-            groups[-1].append(lower)
-        else:
+        if not groups or groups[-1][-1] is not upper:
             groups.append([upper, lower])
+        elif len(groups[-1]) < LONGEST_PARAGRAPH:
+            groups[-1].append(lower)
     return _replace(spots, groups) if groups else spots
 
 

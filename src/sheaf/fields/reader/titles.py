@@ -7,7 +7,7 @@ from statistics import median
 from sheaf.fields.reader import words
 from sheaf.fields.reader.candidates import Candidate, key_of
 from sheaf.fields.reader.names import A_COMPANY, company_likeness
-from sheaf.fields.reader.parts import parts_of, width
+from sheaf.fields.reader.parts import width
 from sheaf.fields.reader.phrases import any_of, unspaced
 from sheaf.fields.reader.spots import Spot
 
@@ -94,5 +94,5 @@ def _is_short(spot: Spot) -> bool:
 
 
 def _may_be_title(spot: Spot) -> bool:
-    says_so = words.A_DOCUMENT.search(spot.text) and not parts_of(spot.text)[0].label
+    says_so = words.A_DOCUMENT.search(spot.text) and not spot.parts[0].label
     return _is_short(spot) and bool(spot.bold or says_so)

@@ -32,7 +32,9 @@ class Traits:
             case "addressee":
                 return self._letter.addressee(c)
             case "signature":
-                return any(words.CLOSING.search(s.text) for s in c.sheet.upwards(c.spot, 4))
+                return c.spot.text.startswith("/s/") or any(
+                    words.CLOSING.search(s.text) for s in c.sheet.upwards(c.spot, 4)
+                )
             case "title":
                 return self.titles.nearness(c)
             case "sum":

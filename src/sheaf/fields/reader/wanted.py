@@ -110,6 +110,8 @@ class Wanted:
         if score < 0:
             # "Total net value" is no total with tax, but where nothing else is, it is the total.
             return LAST_RESORT if self.shape == "amount" and "total" in name & pieces else score
+        if self.gist and self.gist.says(label):
+            score = max(score, WEAK)
         if name and name <= pieces and not is_label(label):
             score = max(score, HOLDS_NAME * (len(name) / len(pieces)) ** 0.15)
         if score < 0.3:

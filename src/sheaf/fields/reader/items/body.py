@@ -8,7 +8,6 @@ from itertools import pairwise, takewhile
 
 from sheaf.fields.reader import words
 from sheaf.fields.reader.items.headings import Column, rule_between
-from sheaf.fields.reader.parts import parts_of
 from sheaf.fields.reader.spots import Spot
 from sheaf.fields.vocabulary.matcher import is_label
 from sheaf.records.amounts import parse_number
@@ -193,7 +192,7 @@ def _sums_up(
     if not worded:
         return False
     first = worded[0]
-    label = parts_of(first.text)[0].label or first.text
+    label = first.parts[0].label or first.text
     if any(words.TOTAL.match(spot.text) for spot in worded[:2]):
         # "Total station hire" with a quantity and a price is an item.
         return (
@@ -210,18 +209,13 @@ def _sums_up(
         and first in row.cells.get(names, ())
         and first.x0 < names.x0 + 3 * first.height
     )
-    colons = sum(parts_of(spot.text)[0].colon for spot in row.spots)
+    colons = sum(spot.parts[0].colon for spot in row.spots)
     if filled:
         stray_label = not in_place and (is_label(label) or first.text[-1] in ":：")
         return stray_label or colons > 1 or is_total(label)
     if len(worded) > 1 and any(is_total(spot.text) for spot in worded):
         return True
-    return (
-        not in_place
-        and first is row.spots[0]
-        and len(row.spots) > 1
-        and parts_of(first.text)[0].colon
-    )
+    return not in_place and first is row.spots[0] and len(row.spots) > 1 and first.parts[0].colon
 
 
 def _add(

@@ -10,7 +10,6 @@ from sheaf.fields.reader.confidence import UNCLEAR, two_readings
 from sheaf.fields.reader.items.body import Item, is_figure
 from sheaf.fields.reader.items.headings import NAMES_IT, Column
 from sheaf.fields.reader.marks import Habits
-from sheaf.fields.reader.parts import parts_of
 from sheaf.fields.reader.spots import Spot, join
 from sheaf.fields.reader.wanted import Wanted
 from sheaf.records.amounts import AmountMatch, find_amounts, parse_number
@@ -99,7 +98,7 @@ def _borrow(
                 w.score(half) >= NAMES_IT for half in re.split(r"[/&及和与]| and ", heading.text)
             )
             for index, spot in enumerate(spots):
-                part = parts_of(spot.text)[0]
+                part = spot.parts[0]
                 if part.label and not part.is_open and w.score(part.label) >= NAMES_IT:
                     lines[w.name] = [spots.pop(index).cut(part.start, part.end)]
                     return
@@ -118,7 +117,7 @@ def _unwrapped(lines: list[Spot], widest: float) -> Spot | None:
         last = kept[-1]
         word = 1 if words.HAN.match(line.text) else len(line.text.split()[0]) + 1
         reach = last.x1 - last.x0 + (line.x1 - line.x0) * word / len(line.text)
-        if not line.styled_like(last) or parts_of(line.text)[0].colon or reach < WRAPPED * widest:
+        if not line.styled_like(last) or line.parts[0].colon or reach < WRAPPED * widest:
             break
         kept.append(line)
     return join(kept) if kept else None

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from sheaf.fields.reader import words
 from sheaf.fields.reader.labels import suits, tidy
-from sheaf.fields.reader.parts import LONGEST_LABEL, parts_of, width
+from sheaf.fields.reader.parts import LONGEST_LABEL, width
 from sheaf.fields.reader.spots import Spot, join
 from sheaf.fields.reader.wanted import Wanted
 from sheaf.fields.vocabulary.matcher import is_label
@@ -75,7 +75,7 @@ def _wordy(row: list[Spot]) -> bool:
     for spot in row:
         if _FIGURES.search(spot.text) or width(spot.text) > 1.6 * LONGEST_LABEL:
             return False
-        first = parts_of(spot.text)[0]
+        first = spot.parts[0]
         if first.colon and not first.is_open and spot.text[-1] not in ")）":
             return False
     return True
