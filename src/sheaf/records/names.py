@@ -54,7 +54,8 @@ _SOURCES = {
     ),
     "school_lead": r"^.*(?:<school_leads>)(?=.{4})|^[年月日今于在从自和与及]+(?=.{4})",
     "latin_school": (
-        rf"(?:(?!(?:<degree_words>)\b)[{_CAPITAL}][\w'.&-]{{0,24}} (?:& )?){{0,5}}"
+        r"(?<![\w'.])"
+        rf"(?:(?!(?:<degree_words>|<subjects>)\b)[{_CAPITAL}][\w'.&-]{{0,24}} (?:& )?){{0,5}}"
         r"(?i:universi(?:tät|té|teit|tà|dad)(?: (?-i:[A-Z])[\w-]+){0,2}|university|college"
         r"|institute?|polytechnic|academy|school"
         r"|conservatory|(?:hochschule|[ée]cole|politecnico)(?: (?-i:[A-Z])\w+){0,3})\b"
@@ -62,6 +63,7 @@ _SOURCES = {
         rf"(?: (?i:of|for|del?|du|di|van|at)(?: the)?"
         r"(?: (?:and |& |of |at |de )?(?!(?:<degree_words>)\b)"
         rf"[{_CAPITAL}][^\W\d][\w'-]{{0,24}}){{1,5}}| (?:London|Dublin|Cork|Berlin|München))?"
+        r"(?:(?<=of California)(?:,| -) (?:<campuses>))?"
     ),
     "place": rf"(?<![A-Za-z])(?=[A-Z])(?i:<places>)(?![A-Za-z])|(?=[{_HAN}])(?:<chinese_places>)",
     "latin_person": (

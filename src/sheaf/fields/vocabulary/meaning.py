@@ -4,7 +4,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from sheaf.fields.vocabulary.concepts import Concept, Vocabulary
 from sheaf.fields.vocabulary.keys import key_of, readings
-from sheaf.fields.vocabulary.terms import Terms, covered, lexicon, likeness, opposed, terms_of
+from sheaf.fields.vocabulary.terms import (
+    Terms,
+    covered,
+    kin_of,
+    lexicon,
+    likeness,
+    opposed,
+    terms_of,
+)
 
 Signal = Callable[[str, str], float]
 """Another opinion, from 0 to 1, on a field's name and a label: an embedding model, say."""
@@ -103,13 +111,9 @@ class Meaning:
 
     def _by_terms(self, terms: Terms) -> float:
         index = self._index()
-        kin = lexicon().kin
-        near = {
-            t: s
-            for term in terms
-            for k in (term, *kin.get(term, ()))
-            for t, s in index.get(k, {}).items()
-        }
+        near: dict[Terms, float] = {}
+        for term in sorted(terms | kin_of(terms)):
+            near |= index.get(term, {})
         if not near:
             return 0.0
         if terms in self._wrong_terms and terms not in near:

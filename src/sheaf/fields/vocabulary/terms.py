@@ -73,14 +73,21 @@ def weight(term: str) -> float:
     return CHARACTER_WEIGHT if len(term) == 1 else 1.0
 
 
+@lru_cache(maxsize=32768)
+def _weight(terms: Terms) -> float:
+    return sum(map(weight, terms))
+
+
+@lru_cache(maxsize=32768)
+def kin_of(terms: Terms) -> Terms:
+    return frozenset().union(*(lexicon().kin.get(term, ()) for term in terms)) - terms
+
+
 def covered(terms: Terms, by: Terms) -> float:
     """The share of `terms`, by weight, that `by` also has."""
-    kin = lexicon().kin
-    shared = sum(
-        weight(term) * (1.0 if term in by else KIN_CREDIT * (not by.isdisjoint(kin.get(term, ()))))
-        for term in terms
-    )
-    return shared / sum(map(weight, terms)) if terms else 0.0
+    if not terms:
+        return 0.0
+    return (_weight(terms & by) + KIN_CREDIT * _weight(terms & kin_of(by))) / _weight(terms)
 
 
 def likeness(one: Terms, other: Terms) -> float:
