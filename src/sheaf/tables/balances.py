@@ -25,7 +25,7 @@ _INCOMPLETE = Message(
     "该物料有明细缺少数量或出入库方向，未计入。请补全。",
 )
 _IN_DOUBT = Message(
-    "balance.in_doubt", "It includes a line that still needs review.", "其中有明细尚待复核。"
+    "balance.in_doubt", "It includes a line that still needs review.", "其中有明细尚待核对。"
 )
 
 

@@ -103,7 +103,7 @@ def _notes(
         en, zh = f"Duplicates left out: {duplicates}.", f"未计入 {duplicates} 行重复记录。"
         notes.append(Message("totals.duplicates", en, zh))
     if review:
-        en, zh = f"Rows counted that still need review: {review}.", f"其中 {review} 行尚待复核。"
+        en, zh = f"Rows counted that still need review: {review}.", f"其中 {review} 行尚待核对。"
         notes.append(Message("totals.review", en, zh))
     if groups > MAX_GROUPS:
         en = f"Only the first {MAX_GROUPS:,} groups are shown. Filter the rows to see others."

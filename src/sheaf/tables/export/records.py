@@ -21,7 +21,7 @@ from sheaf.tables.sheet import Entry, Flagged, Line, Merge, Sheet, distinct
 
 STATUS_WORDS = {
     Status.DONE: Message("status.done", "done", "完成"),
-    Status.REVIEW: Message("status.review", "review", "待复核"),
+    Status.REVIEW: Message("status.review", "review", "待核对"),
     Status.DUPLICATE: Message("status.duplicate", "duplicate", "重复"),
     Status.SKIPPED: Message("status.skipped", "skipped", "已跳过"),
     Status.FAILED: Message("status.failed", "failed", "失败"),
