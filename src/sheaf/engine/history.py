@@ -184,6 +184,16 @@ def prune(
     return [run for (run,) in old]
 
 
+def forget_quotes(database: Database, content: str, run: int) -> None:
+    """Remove the run's items that have a step whose output names the document with this hash."""
+    with database.write("runs") as connection:
+        query = "SELECT DISTINCT run, item FROM run_steps WHERE run = ? AND instr(output, ?)"
+        items = connection.execute(query, (run, content.encode())).fetchall()
+        for table in _PER_ITEM:
+            connection.executemany(f"DELETE FROM {table} WHERE run = ? AND item = ?", items)
+        connection.execute("UPDATE runs SET progress = NULL WHERE id = ?", (run,))
+
+
 def forget(database: Database, content: str) -> None:
     """Remove every step and row that holds anything from the document with this hash."""
     subjects = "(SELECT id FROM run_subjects WHERE content = ?)"

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sheaf.fields.store import Templates
     from sheaf.library.library import Library
     from sheaf.llm.models import Models
+    from sheaf.search.index import Index
     from sheaf.storage.vault import Vault
     from sheaf.tables.store import Tables
 
@@ -71,6 +72,12 @@ class Services:
         from sheaf.agents.memory import Memory
 
         return Memory(self.database)
+
+    @cached_property
+    def search(self) -> "Index":
+        from sheaf.search.index import Index
+
+        return Index(self.database, self.folder, self.library.parsed.get)
 
     def close(self) -> None:
         self.database.close()

@@ -4,8 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
+from sheaf.engine.store import RunStore, encode
 from sheaf.errors import SheafError
 from sheaf.library.files import File
+from sheaf.storage.database import Database
 
 if TYPE_CHECKING:
     from sheaf.workspace.workspace import Workspace
@@ -14,6 +18,7 @@ if TYPE_CHECKING:
 def erase(workspace: "Workspace", files: Sequence[File]) -> None:
     """The file leaves the list last, so that an interrupted deletion can be done again."""
     services = workspace.services
+    _check_not_being_read(workspace, files)
     workspace.teacher.settle()
     templates = {}
     for name in {layout.template for layout in services.layouts.all()}:
@@ -28,7 +33,54 @@ def erase(workspace: "Workspace", files: Sequence[File]) -> None:
             if "agents" in vars(workspace):  # It holds results that were not yet accepted.
                 workspace.agents.forget(content)
             services.library.forget(content)
-            services.search.forget(content)  # Only now, or it could be indexed again.
+            workspace.index.forget(content)  # Only now, or it could be indexed again.
+        _forget_path(services.database, services.library.files.origin(file.id), file.id)
         services.library.files.remove(file.id)
-    # The write-ahead log still holds the deleted pages.
-    services.database.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    if files:
+        _drop_copies(services.database)
+
+
+def _check_not_being_read(workspace: "Workspace", files: Sequence[File]) -> None:
+    """A run would write the document's values again after they had been erased."""
+    query = (
+        "SELECT DISTINCT run FROM run_subjects s CROSS JOIN run_items ON subject = s.id"
+        " WHERE content = ? AND state IN ('pending', 'waiting')"
+    )
+    connection = workspace.services.database.connection
+    for file in files:
+        for (run,) in connection.execute(query, (file.content,)).fetchall():
+            if workspace.runs.get(run).state == "running":
+                raise SheafError(
+                    "file.being_read",
+                    f"Run {run} is still working on {file.name}. Wait for it or pause it, and"
+                    " delete again.",
+                    f"运行 {run} 仍在处理 {file.name}。请等它结束或暂停它，再删除。",
+                )
+
+
+def _forget_path(database: Database, origin: str, file_id: int) -> None:
+    """From the runs that were given it by name, which would otherwise take it in when resumed."""
+    with database.write() as connection:
+        others = "SELECT 1 FROM files WHERE origin = ? AND id != ?"
+        if connection.execute(others, (origin, file_id)).fetchone():
+            return
+        named = "SELECT run FROM run_setups WHERE instr(setup, ?)"
+        for (run,) in connection.execute(named, (encode(origin),)).fetchall():
+            store = RunStore(database, run)
+            setup = store.setup
+            store.setup = replace(setup, paths=tuple(p for p in setup.paths if p != origin))
+
+
+def _drop_copies(database: Database) -> None:
+    """The copies made before upgrades, and the write-ahead log, still hold the deleted pages."""
+    for copy in database.path.parent.glob(f"{database.path.stem}.before-*"):
+        copy.unlink(missing_ok=True)
+    [(busy, _, _)] = database.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    if busy:
+        raise SheafError(
+            "file.traces",
+            "It is deleted, but a long reading of the workspace keeps traces in its log. They go"
+            " when every Sheaf that uses this workspace has closed.",
+            "已删除，但工作区正被长时间读取，日志中仍有残留。"
+            "关闭所有使用此工作区的 Sheaf 后即会清除。",
+        )
