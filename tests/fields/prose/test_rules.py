@@ -49,6 +49,11 @@ def test_two_equal_answers_are_flagged_with_the_other_offered():
     assert (value.data, value.flag.code, value.alternatives[0].data) == ("5", "prose.rival", "7")
 
 
+def test_one_number_in_two_spellings_is_no_rival_to_itself():
+    value = read("总价捌万元整（80,000元）", "number", rules="总价...{amount}")
+    assert (value.typed, value.flag) == (80000, None)
+
+
 def test_a_faint_sign_gives_a_flagged_blank():
     value = read("About $5.", "number", rules={"pattern": "{amount}", "weight": 0.32})
     assert (value.data, value.flag.code) == (None, "prose.maybe_stated")

@@ -46,12 +46,10 @@ class Reading:
     def answers(self, hits: list[Hit]) -> list[Answer]:
         """Best first."""
         periods = [hit for hit in hits if isinstance(hit.filler.content, Period)]
-        groups: dict[str | None, list[tuple[Hit, Answer]]] = {}
+        groups: dict[object, list[tuple[Hit, Answer]]] = {}
         for hit in hits:
             if hit.score > 0 and (answer := self._answer(hit)):
-                groups.setdefault(answer.data and company_key(answer.data), []).append(
-                    (hit, answer)
-                )
+                groups.setdefault(self._key(answer.data), []).append((hit, answer))
         found = [_merged(group) for group in groups.values()]
         if union := self._union(periods):
             found.append(union)
@@ -61,6 +59,11 @@ class Reading:
         ranked = sorted(found, key=lambda a: -round(a.score, 3))
         best = {answer.data: answer for answer in reversed(ranked)}
         return [answer for answer in ranked if best[answer.data] is answer]
+
+    def _key(self, data: str | None) -> object:
+        if data is None:
+            return None
+        return Decimal(data) if self.kind is Kind.NUMBER else company_key(data)
 
     def _answer(self, hit: Hit) -> Answer | None:
         start, end, content, _, other = hit.filler

@@ -15,10 +15,11 @@ from sheaf.fields.vocabulary.keys import key_of, readings, words_of
 from sheaf.records.names import find_companies, find_schools
 
 LONGEST_HEADING = 48
-# These three are shares of the page's width.
+# These are shares of the page's width.
 COLUMN_GAP = 0.2  # Headings that start this far apart head different columns.
 SLACK = 0.09  # Text may start this far left of its column's headings, which follow an icon.
 CENTRED = 0.02
+NEIGHBOUR = 0.13  # Text this close on the left is the same row, not a sidebar.
 
 _JOINED = re.compile(r"\s(?:and|&)\s|[/&与及和、]", re.IGNORECASE)
 
@@ -67,8 +68,8 @@ def _headings(flow: Flow, names: _Names) -> dict[int, _Heading]:
     listed = Counter(_style(p) for p in short if p.start in found and _stands_out(p, flow))
     for placed in short:
         style, text = _style(placed), placed.line.text
-        if listed.total() > 2 and not _stands_out(placed, flow) and text[-1] not in ":：":
-            found.pop(placed.start, None)  # Where headings stand out, a plain word is none.
+        if placed.start in found and not _stands_out(placed, flow) and _is_mid_row(placed):
+            del found[placed.start]  # A job called "Internship", say.
         if placed.start not in found and 2 * listed[style] >= every[style] > 2 and _is_title(text):
             name = next((names.stems[s] for s in _stems(text) if s in names.stems), UNKNOWN)
             found[placed.start] = _Heading(name, _left(placed), placed.box.top - 1)
@@ -92,6 +93,12 @@ def _listed(placed: Placed, names: _Names) -> _Heading | None:
         if text == "".join(cell):
             top = placed.cell.box.top  # It is centred beside its rows.
     return _Heading(name, _left(placed), top - 1)
+
+
+def _is_mid_row(placed: Placed) -> bool:
+    box, reach = placed.box, NEIGHBOUR * placed.page.width
+    beside = (line.box for line in placed.page.lines if same_row(line.box, box))
+    return any(0 < box.x0 - other.x1 < reach for other in beside)
 
 
 def _has_left_neighbour(placed: Placed) -> bool:
