@@ -1644,6 +1644,133 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/triggers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Triggers */
+        get: operations["triggers_api_triggers_get"];
+        put?: never;
+        /** Add Trigger */
+        post: operations["add_trigger_api_triggers_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/triggers/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Change Trigger */
+        put: operations["change_trigger_api_triggers__name__put"];
+        post?: never;
+        /** Remove Trigger */
+        delete: operations["remove_trigger_api_triggers__name__delete"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/triggers/{name}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Pause Trigger */
+        post: operations["pause_trigger_api_triggers__name__pause_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/triggers/{name}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Resume Trigger */
+        post: operations["resume_trigger_api_triggers__name__resume_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/triggers/{name}/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Dismiss Failures */
+        post: operations["dismiss_failures_api_triggers__name__dismiss_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/triggers/{name}/history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Trigger History */
+        get: operations["trigger_history_api_triggers__name__history_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/triggers/{name}/call": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Call Trigger
+         * @description Start a run and return at once. Follow it at /api/runs/{run} or /api/runs/{run}/events.
+         *
+         *     The body is a multipart form of files, or the bytes of the one file named by `file`, or JSON:
+         *     a record, a list of records, or {"records": [...]}.
+         */
+        post: operations["call_trigger_api_triggers__name__call_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/workflows": {
         parameters: {
             query?: never;
@@ -2108,6 +2235,34 @@ export interface components {
         Trial: {
             template: Record<string, never>;
             file: number;
+        };
+        /** TriggerSpec */
+        TriggerSpec: {
+            name: string;
+            /** @enum {unknown} */
+            kind: "folder" | "http" | "row" | "schedule";
+            flow: string;
+            /** @default null */
+            folder?: string | null;
+            /** @default null */
+            source?: string | null;
+            /**
+             * @default added
+             * @enum {unknown}
+             */
+            event?: "added" | "approved";
+            /** @default null */
+            cron?: string | null;
+            /** @default null */
+            zone?: string | null;
+            /** @default {} */
+            params?: Record<string, never>;
+            /** @default null */
+            table?: string | null;
+            /** @default null */
+            output?: string | null;
+            /** @default [] */
+            allow_hosts?: string[];
         };
         /** Draft */
         Draft: {
@@ -2661,6 +2816,30 @@ export interface components {
                 [key: string]: string;
             };
         };
+        /** Trigger */
+        Trigger: {
+            id: number;
+            spec: components["schemas"]["TriggerSpec"];
+            paused: boolean;
+            attended: boolean;
+            cursor: number;
+            problem: components["schemas"]["Message"] | null;
+            failures: number;
+            last: number | null;
+            /** @default null */
+            due: number | null;
+        };
+        /** Firing */
+        Firing: {
+            id: number;
+            time: number;
+            run: string | null;
+            inputs: number;
+            open: boolean;
+            problem: components["schemas"]["Message"] | null;
+            /** @default null */
+            summary: components["schemas"]["Summary"] | null;
+        };
         /** WorkflowInfo */
         WorkflowInfo: {
             name: string;
@@ -2970,6 +3149,11 @@ export interface components {
              * @default null
              */
             goes_with?: string | null;
+            /**
+             * Beside
+             * @default null
+             */
+            beside?: string | null;
             /**
              * Together
              * @default false
@@ -3302,6 +3486,7 @@ export type NewTable = components['schemas']['NewTable'];
 export type Recovered = components['schemas']['Recovered'];
 export type Grouping = components['schemas']['Grouping'];
 export type Trial = components['schemas']['Trial'];
+export type TriggerSpec = components['schemas']['TriggerSpec'];
 export type Draft = components['schemas']['Draft'];
 export type Pair = components['schemas']['Pair'];
 export type AgentInfo = components['schemas']['AgentInfo'];
@@ -3347,6 +3532,8 @@ export type Column = components['schemas']['Column'];
 export type Doubt = components['schemas']['Doubt'];
 export type TemplateInfo = components['schemas']['TemplateInfo'];
 export type LayoutInfo = components['schemas']['LayoutInfo'];
+export type Trigger = components['schemas']['Trigger'];
+export type Firing = components['schemas']['Firing'];
 export type WorkflowInfo = components['schemas']['WorkflowInfo'];
 export type Version = components['schemas']['Version'];
 export type NodeType = components['schemas']['NodeType'];
@@ -6934,6 +7121,295 @@ export interface operations {
                 };
                 content: {
                     "application/json": Record<string, never>;
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    triggers_api_triggers_get: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trigger"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    add_trigger_api_triggers_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TriggerSpec"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trigger"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    change_trigger_api_triggers__name__put: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TriggerSpec"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trigger"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    remove_trigger_api_triggers__name__delete: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": null;
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    pause_trigger_api_triggers__name__pause_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": null;
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    resume_trigger_api_triggers__name__resume_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": null;
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    dismiss_failures_api_triggers__name__dismiss_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": null;
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    trigger_history_api_triggers__name__history_get: {
+        parameters: {
+            query?: {
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Firing"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    call_trigger_api_triggers__name__call_post: {
+        parameters: {
+            query?: {
+                file?: string | null;
+            };
+            header?: {
+                "idempotency-key"?: string | null;
+            };
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Summary"];
                 };
             };
             /** @description Refused */

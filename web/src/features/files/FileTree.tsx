@@ -8,6 +8,7 @@ import {
   NotebookText,
 } from "lucide-react";
 import {
+  useEffect,
   useMemo,
   useRef,
   useState,
@@ -63,6 +64,10 @@ export function FileTree({ files, folders }: { files: File[]; folders: string[] 
       rows.findIndex((row) => row.key === key),
     );
   const at = indexOf(range.at);
+  const shownAt = rows.findIndex(({ file }) => file && file.id === shown);
+  useEffect(() => {
+    if (shownAt >= 0) list.scrollToIndex(shownAt);
+  }, [list, shownAt]);
   const chosenWith = (row: TreeRow) =>
     range.keys.has(row.key) ? rows.filter(({ key }) => range.keys.has(key)) : [row];
 

@@ -40,7 +40,7 @@ const TYPES = {
   list: "array",
 };
 
-function schemaOf(params: Record<string, ParameterModel>): Schema {
+export function schemaOf(params: Record<string, ParameterModel>): Schema {
   const property = ([name, { type = "text", title, description, options, default: usual }]: [
     string,
     ParameterModel,

@@ -13,17 +13,16 @@ import { useSelection } from "../../shell/selection";
 import { Button, Notice } from "../../ui/controls";
 import { openMenu, type Action } from "../../ui/menu";
 import { attempt } from "../../ui/toasts";
-import { shown } from "../../ui/values";
 import { DocumentView } from "../document/DocumentView";
 import { actionsOf, columnMenu, type Context } from "./actions";
 import { CellBar } from "./CellBar";
 import { fileColumn, gutterOf, headingOf, isOwn, lookOf, typedForm } from "./cells";
-import { ColumnHead } from "./ColumnHead";
+import { ColumnHead, ColumnTotal } from "./ColumnHead";
 import { NoRows } from "./NoRows";
 import { ReviewCard, type Review } from "./Review";
 import { useRows, useWidths } from "./rows";
 import { Chips, TableBar } from "./TableBar";
-import { NO_VIEW, topicsOf, useViews, type Column, type Table } from "./tables";
+import { NO_VIEW, topicsOf, useViews, type Table } from "./tables";
 
 interface Props {
   /** The table in the grid: `whole`, or its line items. */
@@ -129,24 +128,6 @@ export function Sheet({ table, whole, review, parts }: Props) {
       ? { ...look, text: texts.join(" / "), pills: undefined }
       : look;
   }
-  function footOf({ name }: Column) {
-    const sums =
-      totals?.groups
-        .filter((group) => group.sums[name] != null)
-        .map(({ key, sums }) =>
-          `${shown(Object.values(key)[0])} ${shown(sums[name], "number")}`.trim(),
-        ) ?? [];
-    const text =
-      sums.length > 1 ? t(`${sums.length} currencies`, `${sums.length} 种币种`) : sums[0];
-    return (
-      <span
-        className="column-foot clip"
-        title={[...sums, ...(totals?.notes.map(say) ?? [])].join("\n")}
-      >
-        {text}
-      </span>
-    );
-  }
   const keys = Object.fromEntries(
     Object.values<Action>(named).flatMap((action) =>
       action.keys ? [[action.keys, () => action.disabled || action.run()]] : [],
@@ -194,7 +175,7 @@ export function Sheet({ table, whole, review, parts }: Props) {
               width: widths[index] ?? 0,
               head: <ColumnHead column={each} context={context} />,
               foot: index ? (
-                footOf(each)
+                <ColumnTotal column={each} totals={totals} />
               ) : (
                 <span className="column-foot first clip">
                   {t(
