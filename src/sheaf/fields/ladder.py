@@ -37,7 +37,9 @@ def climb(document: Document, template: Template, layouts: Snapshot, today: date
         taught = layout.lessons if layout is not None else {}
         kept = {name: value for name, value in read.fields.items() if name in taught}
         read = replace(again, fields=again.fields | kept)
-    return apply_checks(Record(read.fields | known, exact.items or read.items), template)
+    checked = apply_checks(Record(read.fields | known, () if exact.items else read.items), template)
+    # Exact line items cannot be misread: where they don't add up, there is a discount or a charge.
+    return replace(checked, items=exact.items) if exact.items else checked
 
 
 def _overturns(name: str, known: Fields, read: Fields) -> bool:

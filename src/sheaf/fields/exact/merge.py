@@ -9,7 +9,7 @@ from sheaf.errors import Message
 from sheaf.fields.exact.names import KINDS
 from sheaf.fields.exact.read import read_exact
 from sheaf.fields.ground import occurrences, same
-from sheaf.fields.pagetext import PageText
+from sheaf.fields.pagetext import PageText, letters
 from sheaf.fields.template import Field, Template
 from sheaf.records.record import Fields, Record
 from sheaf.records.value import Alternative, Kind, Value
@@ -26,7 +26,7 @@ def exact_record(document: Document, template: Template) -> Record:
                 fields[name] = _contradicted(first, value, _two_sources(first, value))
     lines = next((source.items for source in sources if source.items), ())
     items = tuple(
-        {f.name: Value(None, f.kind) for f in template.items} | found
+        {f.name: Value(None, f.kind) for f in template.items if not f.helper} | found
         for line in lines
         if (found := _renamed(line, template.items))
     )
@@ -61,6 +61,11 @@ def _compared(exact: Value, read: Value | None, texts: Sequence[PageText]) -> Va
         evidence = replace(seen, method="exact", path=exact.evidence.path, sources=())
         exact = replace(exact, evidence=evidence, checked=True)
     if read is None or read.data is None or agrees:
+        return exact
+    stated, shown = letters(str(exact.data)), letters(str(read.data))
+    if exact.kind is Kind.TEXT and (stated in shown or shown in stated):  # With or without "Mr".
+        return exact
+    if exact.kind is Kind.IDENTIFIER and seen is not None and shown in stated:
         return exact
     # If the value is printed somewhere, the likelier fault is the reader's, unless it was sure.
     if seen is not None and (read.flag is not None or exact.kind in (Kind.TEXT, Kind.CHOICE)):
