@@ -69,9 +69,9 @@ def _code_fit(c: Candidate, shape: str) -> float | None:
     digits = len(words.DIGIT.findall(c.data))
     grouped = " " in c.data
     if shape == "tax_id":
-        valid = check_tax_id(c.data)
-        if digits < 7 or check_iban(c.data) or len(c.data) > 24:
+        if digits < 7 or len(c.data) > 24 or (c.data[0].isalpha() and check_iban(c.data)):
             return None
+        valid = check_tax_id(c.data)
         spoken = valid is not None and not c.data.isdigit()
         return (0.35 if valid else 0.25) if spoken else 0.02 * grouped
     if shape == "account":

@@ -91,8 +91,11 @@ def _before(c: "Candidate") -> tuple[list[Tie], str]:
         return shared + [tie.times(strength) for tie in windows(_opening(c))], ""
     if c.sort == "date" and not first and words.OF_THAT_DATE.fullmatch(lead):
         thing = " ".join(_NUMBER_SIGN.sub("", _opening(c) or label).split()[-1:])
-        strength = BESIDE if c.gap - c.part.start < LONGEST_LABEL / 2 and not label else BELOW
-        return [Tie(f"{thing} date", "before", strength), Tie(lead, "sentence", BELOW)], ""
+        opens = c.gap - c.part.start < LONGEST_LABEL / 2 and not label
+        its_date = Tie(
+            f"{thing} date", "before" if opens else "sentence", BESIDE if opens else BELOW
+        )
+        return [its_date, Tie(lead, "sentence", BELOW)], ""
     ties = windows(lead)
     named = is_label(lead) or (c.sort == "code" and _NUMBER_SIGN.search(lead))
     # A word or two before a value that the sentence goes on after is no label: 请于…办理.

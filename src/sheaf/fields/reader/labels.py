@@ -52,6 +52,8 @@ def tidy(label: str) -> str:
         label = _COUNTED.sub(" ", label)
         label = _FIGURE.sub(" ", _DIGIT_IN_WORD.sub(lambda m: m[0].translate(_LOOK_ALIKES), label))
     label = " ".join(_MONEY.sub(" ", label).split()).strip(" _:：,，;=*-–—/|")
+    if re.fullmatch(r"[a-z](?: [a-z])*", label):
+        return ""  # Specks on a scan.
     return label if words.LETTER.search(label) or label in ("#", "№") else ""
 
 

@@ -33,7 +33,7 @@ _LEGAL_FORMS = re.compile(
     r"|corporation|company|[bn]\.?v|s\.?[al]|a\.g)\b)+\W*",
     re.IGNORECASE,
 )
-_OWN_WORDS = re.compile(r"(?: ?[^\W\d][\w'&.-]*){0,3} ?")
+_OWN_WORDS = re.compile(r"(?:[^\W\d][\w'&.()-]*(?: |$)){0,3}")
 _PLACE = re.compile(r"(?: ?\([A-Z][\w ]{0,12}\)| [A-ZÄÖÜ][^\W\d]*\.?| bhd| ltd){0,4}\.?")
 
 _NO_NAME = re.compile(

@@ -13,13 +13,13 @@ from sheaf.records.record import Fields
 
 ADDS_UP = 0.4  # For each member of a sum that holds.
 VOUCHED = 0.6  # The least that such a member is worth, whatever its label.
-A_TERM = 0.5  # Against taking one of a sum's terms for its result.
+CLEARLY_BETTER = 0.15
 IN_WORDS = 0.3
 ITEMS_SUM = 0.15
 LABELLED = 0.42  # All members of a sum but one must have this much on their own.
 BESIDE_A_TERM = 0.41  # Enough to try in a sum, and not enough to be taken without one.
 INEXACT = 0.1  # For needing a tolerance, and again for needing an adjustment.
-MAY_LOSE = 0.9  # How much worse than the best labels a set that adds up may be.
+MAY_LOSE = 1.15  # How much worse than the best labels a set that adds up may be.
 MOST_COMBINATIONS = 600
 
 Ranks = dict[str, list[Ranked]]
@@ -148,26 +148,43 @@ def _by_sum(check: Check, ranks: Ranks, template: Template) -> None:
     sets = (s for free in may_be_free for s in _sets_that_hold(check, columns, allowed, free))
     best = max(sets, key=lambda found: found[0], default=None)
     unchecked = sum(max(ranks[name][0].score, 0) for name in names)
-    if best is not None and best[0] >= unchecked - MAY_LOSE:
+    if (
+        best is not None
+        and best[0] >= unchecked - MAY_LOSE
+        and not _is_partial(best[1][-1], ranks[names[-1]])
+    ):
         _reward(dict(zip(names, best[1], strict=True)), ranks)
     for ranked, score in lifted:
         ranked.score = ranked.score if ranked.checked else score
 
 
+def _is_partial(result: Ranked, ranks: list[Ranked]) -> bool:
+    """The figures for one rate of tax add up too, but a larger one is labelled better."""
+    best = ranks[0]
+    larger = abs(_number(best)) > abs(_number(result)) + 1
+    return (
+        larger
+        and best.label > result.label + CLEARLY_BETTER
+        and best.label > 0.8
+        and not result.checked
+    )
+
+
 def _reward(members: dict[str, Ranked], ranks: Ranks) -> None:
-    *terms, result = map(_number, members.values())
+    *terms, _ = map(_number, members.values())
     if not all(terms):  # Adding nothing proves little.
         for ranked in members.values():
             ranked.score += ADDS_UP / 3
         return
     for name, ranked in members.items():
+        others = [other for other in ranks[name] if _number(other) != _number(ranked)]
+        if any(other.checked for other in others):
+            continue  # An earlier check has chosen.
         ranked.score, ranked.checked = max(ranked.score + ADDS_UP, VOUCHED), True
+        for other in others:
+            other.score = min(other.score, ranked.score - ADDS_UP)
         if ranked.parts:
-            for other in ranks[name]:
-                other.score -= A_TERM * (other.candidate in ranked.parts)
             ranks[name].append(ranked)
-    for ranked in ranks[list(members)[-1]]:
-        ranked.score -= A_TERM * (_number(ranked) != result and _number(ranked) in terms)
 
 
 def _lift_neighbours(columns: list[dict[Decimal, list[Ranked]]]) -> list[tuple[Ranked, float]]:

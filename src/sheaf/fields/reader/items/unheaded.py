@@ -14,7 +14,9 @@ from sheaf.records.amounts import AmountMatch
 MOST_ROWS = 300
 LOOK_AHEAD = 6  # Rows in which the sum must come.
 
-_TIMES = re.compile(r"(?<![\w.,])(\d+(?:[.,]\d+)?) ?[A-Za-z]{0,4} ?[@xX×*] ?\D{0,4}?(\d[\d.,]*\d)")
+_TIMES = re.compile(
+    r"(?<![\w.,])(\d+(?:[.,]\d+)?) ?[A-Za-z]{0,4} ?[@xX×*] ?\D{0,4}?(\d[\d.,]*[.,]\d+)"
+)
 _COUNT = re.compile(r"(\d{1,3}) ?[xX×]? (?=[^\W\d])")
 _TRAILING = re.compile(r"[\s*#]+$")
 
