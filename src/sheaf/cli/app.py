@@ -8,11 +8,14 @@ from importlib import import_module
 from typing import Annotated
 
 import typer
+from typer.models import CommandInfo
 
 import sheaf
 from sheaf.cli import commands
 from sheaf.cli.session import COULD_NOT_START, WorkspaceOption, complain
 from sheaf.errors import SheafError
+
+FIRST_IN_HELP = ("demo", "run", "resume", "watch", "teach", "eval", "parse", "add", "search", "ask")
 
 
 def build() -> typer.Typer:
@@ -20,7 +23,13 @@ def build() -> typer.Typer:
     app.callback(invoke_without_command=True)(_root)
     for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
         import_module(module.name).register(app)
+    app.registered_commands.sort(key=_turn)
     return app
+
+
+def _turn(command: CommandInfo) -> int:
+    name = command.name or getattr(command.callback, "__name__", "")
+    return FIRST_IN_HELP.index(name) if name in FIRST_IN_HELP else len(FIRST_IN_HELP)
 
 
 def _root(
