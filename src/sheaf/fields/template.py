@@ -121,6 +121,7 @@ class Field(_Part):
     prose: Prose | None = None
 
     required: bool = False  # Such documents always state it, so its absence is flagged.
+    rare: bool = False  # Most such documents lack it, so only a clear label gives it.
     helper: bool = False  # It is read for checks or other fields, and gets no column.
     past: bool = False  # A date that cannot lie in the future.
     derive: str | None = Setting(None, max_length=500)  # A sum or product of other fields.

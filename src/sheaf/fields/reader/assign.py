@@ -10,6 +10,7 @@ from sheaf.fields.vocabulary.matcher import meaning_of
 
 ACCEPTED = 0.42  # Below this a field stays empty...
 BY_ELIMINATION = 0.2  # ...unless it is expected, and no other field wants the candidate.
+CLEARLY = 0.8
 AMONG_MANY = 0.3  # Pages are full of amounts and words, so elimination says less about them.
 BELONGS = 0.35  # It stands in its owner's block.
 STRAYS = 0.7  # It stands in another's block, or in none while its owner is not the sender.
@@ -72,6 +73,8 @@ class Assignment:
         return sum(chosen[name].score for name in names if name in chosen) + sum(empty)
 
     def _floor(self, wanted: Wanted) -> float:
+        if wanted.field.rare:
+            return CLEARLY
         if wanted.field.helper or (wanted.spelt_out and not wanted.field.required):
             return ACCEPTED
         common = wanted.shape in ("amount", "text", "place") and not wanted.is_choice

@@ -96,7 +96,7 @@ def label_in(text: str) -> str:
 def is_role(label: str) -> bool:
     """It names a party: "Bill to", "销售方"."""
     named = any(concept.shape in ("party", "company") for concept in concepts_of(label))
-    return named and not words.JUST_A_NAME.fullmatch(label)
+    return named and bool(tidy(label)) and not words.JUST_A_NAME.fullmatch(label)
 
 
 @lru_cache(maxsize=8192)

@@ -177,7 +177,9 @@ def _best_and_worst(ties: Ties, own: float, wanted: Wanted) -> tuple[float, floa
             )
     if paired >= SAME_WORDS * PAIR or not (denied or wanted.spelt_out):
         best = max(best, paired)
-    return best * (SILENCED if vetoed and best < SAME_WORDS else 1), worst
+    if vetoed and best < SAME_WORDS:
+        return best * SILENCED, min(worst, ABOUT_SOMETHING_ELSE)
+    return best, worst
 
 
 def _other_label(c: Candidate, wanted: Wanted) -> float:

@@ -57,6 +57,8 @@ def value_of(
 
 
 def _doubt_of_blank(wanted: Wanted, pick: Pick, left_blank: bool) -> Message | None:
+    if wanted.field.rare:
+        return None
     best = pick.rivals[0].score if pick.rivals else -1.0
     if best >= (WORTH_A_LOOK if wanted.spelt_out or left_blank else WORTH_A_GLANCE):
         return MAYBE_THERE
