@@ -28,7 +28,9 @@ OTHER_VALUES = 0.4
 MISREAD_CHARACTERS = 2
 
 _PAGE_NUMBER = re.compile(
-    r"(?:page|seite|página|pagina|blad|第)\s*:?\s*(\d{1,3})\s*(?:页|of|von|sur|de|van|/)", re.I
+    r"(?:page|seite|página|pagina|blad|第)\s*:?\s*([1-9]\d{0,2})\s*"
+    r"(?:页|(?:of|von|sur|de|van|/) ?\d{1,3}(?![\d/]))",
+    re.IGNORECASE,
 )
 
 DOUBTFUL = Message(
@@ -89,6 +91,9 @@ def _break(
     differing = {n for n in shared if not same(here[n].kind, here[n].data, so_far[n].data)}
     required = {field.name for field in template.fields if field.required}
     whole = len(required - here.keys()) * 3 <= len(required) and len(here) > 1
+    repeated = shared.intersection(template.same)
+    if repeated and repeated.isdisjoint(differing) and not required <= here.keys():
+        return "none"  # A page of details, which repeats the total but not the date.
     if template.key and (key := template.key[0]) in shared:
         if key not in differing:
             return "none"
