@@ -21,7 +21,7 @@ from sheaf.storage.originals import Originals
 T = TypeVar("T")
 
 CONNECT_SECONDS = 10.0  # For the scheduler to answer, and again for a first worker to join.
-CHECK_SECONDS = 5.0  # Between looks at the workers, while a call is out.
+CHECK_SECONDS = 2.0  # Between looks at the workers, while a call is out.
 DESERTED_SECONDS = 60.0  # With no worker for this long, the run pauses.
 
 
@@ -73,13 +73,15 @@ class Cluster(Workers):
         return result
 
     async def _check_manned(self) -> None:
+        if self._client.status != "running":  # Dask drops every call when the connection breaks.
+            raise self._lost("connection closed")
         if (now := time.monotonic()) - self._checked < CHECK_SECONDS:
             return
         if now - self._checked > DESERTED_SECONDS:  # Nobody was looking, as all went well.
             self._manned = now
         self._checked = now
         with suppress(Exception):
-            if await asyncio.wait_for(asyncio.to_thread(self._client.nthreads), CHECK_SECONDS):
+            if await asyncio.wait_for(asyncio.to_thread(self._client.nthreads), CONNECT_SECONDS):
                 self._manned = now
         if now - self._manned > DESERTED_SECONDS:
             raise self._lost("no workers")

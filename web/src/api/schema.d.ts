@@ -112,6 +112,95 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/assistant/ask": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask Assistant
+         * @description Events have a `saying` or what it is `doing`, and the last an `exchange` or an `error`.
+         */
+        post: operations["ask_assistant_api_assistant_ask_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/assistant/conversations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Conversations */
+        get: operations["conversations_api_assistant_conversations_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/assistant/conversations/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Exchanges */
+        get: operations["exchanges_api_assistant_conversations__name__get"];
+        put?: never;
+        post?: never;
+        /** Delete Conversation */
+        delete: operations["delete_conversation_api_assistant_conversations__name__delete"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/assistant/proposals/{number}/apply": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Apply Proposal */
+        post: operations["apply_proposal_api_assistant_proposals__number__apply_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/assistant/proposals/{number}/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Undo Proposal */
+        post: operations["undo_proposal_api_assistant_proposals__number__undo_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/files": {
         parameters: {
             query?: never;
@@ -1205,6 +1294,80 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search */
+        get: operations["search_api_search_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/search/places": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Hit Places
+         * @description What to highlight for the hit on these lines.
+         */
+        get: operations["hit_places_api_search_places_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/search/status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Index Status */
+        get: operations["index_status_api_search_status_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/search/meaning": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Switch Meaning
+         * @description It answers once the model is here. The passages are then embedded in the background.
+         */
+        put: operations["switch_meaning_api_search_meaning_put"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/settings": {
         parameters: {
             query?: never;
@@ -1981,6 +2144,32 @@ export interface components {
             /** @default [] */
             rows?: number[];
         };
+        /** ChatQuestion */
+        ChatQuestion: {
+            question: string;
+            /**
+             * @default {
+             *       "files": [],
+             *       "table": null,
+             *       "rows": []
+             *     }
+             */
+            subject?: components["schemas"]["Subject"];
+            /** @default null */
+            conversation?: string | null;
+        };
+        /**
+         * Subject
+         * @description What a question is about. With nothing set, it is the whole workspace.
+         */
+        Subject: {
+            /** @default [] */
+            files?: number[];
+            /** @default null */
+            table?: number | null;
+            /** @default [] */
+            rows?: number[];
+        };
         /** Name */
         Name: {
             name: string;
@@ -2067,7 +2256,8 @@ export interface components {
              *       "statuses": [],
              *       "parent": null,
              *       "file_id": null,
-             *       "deleted": false
+             *       "deleted": false,
+             *       "rows": null
              *     }
              */
             view?: components["schemas"]["View"];
@@ -2088,6 +2278,8 @@ export interface components {
             file_id?: number | null;
             /** @default false */
             deleted?: boolean;
+            /** @default null */
+            rows?: number[] | null;
         };
         /** Sort */
         Sort: {
@@ -2188,6 +2380,12 @@ export interface components {
             /** @default {} */
             fields?: Record<string, never>;
         };
+        /** MeaningSwitch */
+        MeaningSwitch: {
+            on: boolean;
+            /** @default null */
+            model?: string | null;
+        };
         /** SettingsChange */
         SettingsChange: {
             /** @default null */
@@ -2226,7 +2424,8 @@ export interface components {
              *       "statuses": [],
              *       "parent": null,
              *       "file_id": null,
-             *       "deleted": false
+             *       "deleted": false,
+             *       "rows": null
              *     }
              */
             view?: components["schemas"]["View"];
@@ -2364,6 +2563,72 @@ export interface components {
             ] | null;
             /** @default 0 */
             revision?: number;
+        };
+        /** Conversation */
+        Conversation: {
+            name: string;
+            turns: number;
+            title: string;
+        };
+        /**
+         * Exchange
+         * @description A question and its answer.
+         */
+        Exchange: {
+            conversation: string;
+            question: string;
+            sayings: components["schemas"]["Saying"][];
+            passages: components["schemas"]["Citation"][];
+            figures: components["schemas"]["Figures"][];
+            proposals: components["schemas"]["Proposal"][];
+            notes: components["schemas"]["Message"][];
+        };
+        /**
+         * Saying
+         * @description Some words of an answer, or a citation among them.
+         */
+        Saying: {
+            /** @default  */
+            text?: string;
+            /** @default null */
+            citation?: components["schemas"]["Citation"] | null;
+        };
+        /** Citation */
+        Citation: {
+            file_id: number;
+            file: string;
+            page: number;
+            quote: string;
+            marks: components["schemas"]["Evidence"][];
+        };
+        /**
+         * Figures
+         * @description Sums as the database gave them, shown to the person beside whatever the model says.
+         */
+        Figures: {
+            table: string;
+            conditions: string[];
+            headings: string[];
+            rows: string[][];
+            notes: components["schemas"]["Message"][];
+        };
+        /** Proposal */
+        Proposal: {
+            preview: components["schemas"]["Preview"];
+            tool: string;
+            arguments: string;
+            /** @default 0 */
+            id: number;
+            /**
+             * @default proposed
+             * @enum {unknown}
+             */
+            state: "applied" | "proposed" | "undone" | "working";
+        };
+        /** Preview */
+        Preview: {
+            title: components["schemas"]["Message"];
+            details: components["schemas"]["Message"][];
         };
         /** Tree */
         Tree: {
@@ -2673,6 +2938,57 @@ export interface components {
             item: number;
             node: string;
             input: components["schemas"]["Record"];
+        };
+        /** SearchReply */
+        SearchReply: {
+            hits: components["schemas"]["ShownHit"][];
+            /** @enum {unknown} */
+            mode: "hybrid" | "keywords";
+            notes: components["schemas"]["Message"][];
+        };
+        /** ShownHit */
+        ShownHit: {
+            hit: components["schemas"]["Hit"];
+            excerpt: components["schemas"]["Fragment"][];
+        };
+        /** Hit */
+        Hit: {
+            file: string;
+            page: number;
+            text: string;
+            heading: string;
+            box: components["schemas"]["Box"] | null;
+            lines: [
+                number,
+                number
+            ];
+            file_id: number;
+            member: string | null;
+            content: string;
+            passage: number;
+            /** @default 0 */
+            score: number;
+            /** @default keywords */
+            mode: string;
+        };
+        /** Fragment */
+        Fragment: {
+            text: string;
+            /** @default false */
+            matches: boolean;
+        };
+        /** IndexStatus */
+        IndexStatus: {
+            passages: number;
+            embedded: number;
+            unread: number;
+            model: string | null;
+            default_model: string;
+            download: [
+                number,
+                number
+            ] | null;
+            problem: components["schemas"]["Message"] | null;
         };
         /** Settings */
         Settings: {
@@ -3057,6 +3373,11 @@ export interface components {
              * @default false
              */
             required?: boolean;
+            /**
+             * Rare
+             * @default false
+             */
+            rare?: boolean;
             /**
              * Helper
              * @default false
@@ -3459,6 +3780,8 @@ export type Status = components['schemas']['Status'];
 export type ValidationError = components['schemas']['ValidationError'];
 export type Message = components['schemas']['Message'];
 export type Task = components['schemas']['Task'];
+export type ChatQuestion = components['schemas']['ChatQuestion'];
+export type Subject = components['schemas']['Subject'];
 export type Name = components['schemas']['Name'];
 export type Move = components['schemas']['Move'];
 export type Box = components['schemas']['Box'];
@@ -3481,6 +3804,7 @@ export type Start = components['schemas']['Start'];
 export type Resume = components['schemas']['Resume'];
 export type Rerun = components['schemas']['Rerun'];
 export type Proceed = components['schemas']['Proceed'];
+export type MeaningSwitch = components['schemas']['MeaningSwitch'];
 export type SettingsChange = components['schemas']['SettingsChange'];
 export type NewTable = components['schemas']['NewTable'];
 export type Recovered = components['schemas']['Recovered'];
@@ -3495,6 +3819,13 @@ export type Record = components['schemas']['Record'];
 export type Value = components['schemas']['Value'];
 export type Alternative = components['schemas']['Alternative'];
 export type Source = components['schemas']['Source'];
+export type Conversation = components['schemas']['Conversation'];
+export type Exchange = components['schemas']['Exchange'];
+export type Saying = components['schemas']['Saying'];
+export type Citation = components['schemas']['Citation'];
+export type Figures = components['schemas']['Figures'];
+export type Proposal = components['schemas']['Proposal'];
+export type Preview = components['schemas']['Preview'];
 export type Tree = components['schemas']['Tree'];
 export type File = components['schemas']['File'];
 export type Outline = components['schemas']['Outline'];
@@ -3519,6 +3850,11 @@ export type StepView = components['schemas']['StepView'];
 export type Result = components['schemas']['Result'];
 export type Usage = components['schemas']['Usage'];
 export type Hold = components['schemas']['Hold'];
+export type SearchReply = components['schemas']['SearchReply'];
+export type ShownHit = components['schemas']['ShownHit'];
+export type Hit = components['schemas']['Hit'];
+export type Fragment = components['schemas']['Fragment'];
+export type IndexStatus = components['schemas']['IndexStatus'];
 export type Settings = components['schemas']['Settings'];
 export type TableInfo = components['schemas']['TableInfo'];
 export type Imported = components['schemas']['Imported'];
@@ -3731,6 +4067,192 @@ export interface operations {
                 };
                 content: {
                     "application/json": Record<string, never>;
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    ask_assistant_api_assistant_ask_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChatQuestion"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    conversations_api_assistant_conversations_get: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    exchanges_api_assistant_conversations__name__get: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Exchange"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    delete_conversation_api_assistant_conversations__name__delete: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": null;
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    apply_proposal_api_assistant_proposals__number__apply_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Proposal"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    undo_proposal_api_assistant_proposals__number__undo_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Proposal"];
                 };
             };
             /** @description Refused */
@@ -6108,6 +6630,135 @@ export interface operations {
                 };
                 content: {
                     "application/json": null;
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    search_api_search_get: {
+        parameters: {
+            query: {
+                query: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchReply"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    hit_places_api_search_places_get: {
+        parameters: {
+            query: {
+                query: string;
+                file: number;
+                page: number;
+                start: number;
+                stop: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Evidence"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    index_status_api_search_status_get: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IndexStatus"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    switch_meaning_api_search_meaning_put: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MeaningSwitch"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IndexStatus"];
                 };
             };
             /** @description Refused */

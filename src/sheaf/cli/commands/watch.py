@@ -59,7 +59,7 @@ def watch(
                 "Name a job and a folder: `sheaf watch invoice inbox`.",
                 "请写明任务和文件夹：`sheaf watch invoice inbox`。",
             )
-        report = _Report(workspace, trigger and trigger.id)
+        report = _Report(workspace, trigger.id if trigger else None)
         with suppress(KeyboardInterrupt), triggers.active(trigger):
             stop = say("Press Ctrl+C to stop.", "按 Ctrl+C 停止。")
             print(printable(begun), stop, file=sys.stderr, flush=True)

@@ -62,7 +62,7 @@ class Triggers:
 
     def _save(self, spec: TriggerSpec, old: Trigger | None, *, attended: bool) -> Trigger:
         with self._store.database.write():
-            checking.check(self._workspace, spec, old and old.id)
+            checking.check(self._workspace, spec, old.id if old else None)
             now = (
                 self._workspace.services.tables.last_event() if spec.kind == "row" else time.time()
             )
@@ -126,7 +126,7 @@ class Triggers:
         # Built here, as two threads that both found one missing would each make their own.
         workspace = self._workspace
         _ = workspace.runs.pool, workspace.tables, workspace.services.library
-        tending = Tending(workspace, watching and watching.id)
+        tending = Tending(workspace, watching.id if watching else None)
         try:
             yield
         finally:
