@@ -22,7 +22,7 @@ from sheaf.fields.reader.ties import (
     Tie,
     Ties,
 )
-from sheaf.fields.vocabulary.matcher import is_label
+from sheaf.fields.vocabulary.matcher import find_labels, is_label
 
 if TYPE_CHECKING:
     from sheaf.fields.reader.candidates import Candidate
@@ -56,6 +56,8 @@ def ties_around(c: "Candidate") -> Ties:
     own, anchor = "", None
     left, upper = _left_of(sheet, spot), sheet.above(spot)
     beside, over = (x if x and suits(x, c.sort) else "" for x in (as_label(left), as_label(upper)))
+    if (caption := _boxed_caption(sheet, spot, upper)) is not None:
+        return Ties((Tie(as_label(caption), "below", ABOVE),), as_label(caption), caption)
     firm_over = bool(over and open_label(upper))
     if left is not None and beside:
         strength = BESIDE * _left_odds(c, left, firm_over)
@@ -109,6 +111,19 @@ def _with_first_line(sheet: Sheet, label: Spot, tie: Tie) -> Iterator[Tie]:
     alone = right is None or right is sheet.right(label) or not words.DIGIT.search(right.text)
     if alone and (first := as_label(upper)):
         yield Tie(f"{first} {tie.label}", "pair", tie.strength)
+
+
+def _boxed_caption(sheet: Sheet, spot: Spot, upper: Spot | None) -> Spot | None:
+    """Smaller print under the value in the same box of a form, with none over it there."""
+    if spot.cell is None or (upper and upper.cell is spot.cell) or open_label(spot):
+        return None
+    lower = sheet.below(spot)
+    if lower is None or lower.cell is not spot.cell or lower.size > 0.93 * spot.size:
+        return None
+    known = open_label(lower) or find_labels(lower.text)
+    return (
+        lower if known and as_label(lower) and spot.cell.lines[-1] == lower.runs[-1].line else None
+    )
 
 
 def _caption(sheet: Sheet, spot: Spot) -> Iterator[Tie]:

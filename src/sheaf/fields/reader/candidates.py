@@ -159,10 +159,11 @@ def _figures(sheet: Sheet, spot: Spot, part: Part, habits: Habits) -> list[Candi
                 found.append(make("code", grouped[0], start, end))
     found += (make("code", m[0], *m.span()) for m in _OFFICIAL_NUMBER.finditer(text))
     if len(text) > 8 and marks.codes:
-        spans = {(c.start - base, c.end - base) for c in found if c.sort == "code"}
         for known in (*find_tax_ids(text), *find_ibans(text)):
-            if (known.start, known.end) not in spans:
-                found.append(make("code", known.value, known.start, known.end))
+            whole = make("code", known.value, known.start, known.end)
+            pieces = [c for c in found if c.sort == "code" and c.overlaps(whole)]
+            if all(whole.start <= c.start and c.end <= whole.end for c in pieces):
+                found = [*(c for c in found if c not in pieces), whole]
     return found
 
 

@@ -34,7 +34,7 @@ _YES_NO = {
 }
 _SHARED = {"$": ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN", "TWD"), "¥": ("CNY", "JPY")}
 _BOX = re.compile(
-    rf"[{words.TICKED}]|[\[(（【] ?[xX×√✓] ?[\])）】]|(?P<empty>[☐□○◯]|[\[(（【] *[\])）】])"
+    rf"[{words.TICKED}]|[\[(（【] ?[xX×√✓] ?[\])）】]|^[X×](?= \w)|(?P<empty>[☐□○◯]|[\[(（【] *[\])）】])"
 )
 
 
@@ -64,7 +64,8 @@ def rank_options(wanted: Wanted, traits: Traits) -> list[Ranked]:
         if (brief or field.kind is Kind.YESNO) and not answers:
             continue  # Such a word is an option only as the answer to its label.
         titled = c.spot in traits.titles.spots
-        if not titled and company_likeness(c.spot.text) >= A_COMPANY and not c.whole:
+        in_a_name = len(c.spot.text) < 50 and company_likeness(c.spot.text) >= A_COMPANY
+        if in_a_name and not titled and not c.whole:
             continue
         if (
             not titled
@@ -119,7 +120,10 @@ def _ticked(c: Candidate) -> bool | None:
     if not boxes or any(box.start() == c.start for box in boxes):
         left = c.sheet.left(c.spot)
         box = _BOX.fullmatch(left.text) if left and not boxes else None
-        return not box["empty"] if box else None
+        if box:
+            return not box["empty"]
+        # Where the boxes are drawn, only the tick is text.
+        return False if any(spot.text.startswith("X ") for spot in c.sheet.row(c.spot)) else None
     if boxes[0].start() <= c.part.start + 1 or boxes[-1].end() < c.part.end:
         mine = [box for box in boxes if box.end() <= c.start][-1:]
     else:

@@ -16,6 +16,7 @@ LABEL_LIKE = -0.3
 NEARBY = 40  # Characters.
 
 _CHINESE_CODE = re.compile(r"\S{1,6}[〔\[(（-]?\d\S*")
+_BANK = re.compile(r"银行|\bBank\b")
 _SPACED_CODE = re.compile(r"[A-Z]{1,5} [\dA-Z/-]+")
 
 
@@ -79,7 +80,7 @@ def _code_fit(c: Candidate, shape: str) -> float | None:
     if shape == "phone":
         return -0.1 + 0.05 * grouped if digits >= 6 else None
     if c.data.isdigit() and digits < 3:
-        return -0.2 if c.whole else -0.4
+        return -0.2 if c.whole else -0.4 if c.ties.own else None
     if not c.ties.own and find_phones(c.data):
         return -0.4
     if not c.whole and (c.ties.anchor or not c.ties.own) and _in_address(c):
@@ -106,7 +107,8 @@ def _spelt_code_fit(c: Candidate) -> float | None:
 def _name_fit(c: Candidate, shape: str) -> float:
     likeness = name_likeness(c.data, shape)
     if likeness >= 0.5:
-        return 0.3 * likeness
+        # Most forms name a bank, which is seldom one of their parties.
+        return 0.3 * likeness - 0.15 * (shape != "person" and bool(_BANK.search(c.data)))
     fit = 0.3 * likeness
     if shape == "person" and company_likeness(c.data) >= 0.7:
         fit -= 0.3

@@ -72,8 +72,8 @@ def shape_of(field: Field, meaning: Meaning) -> str:
     if kind is Kind.IDENTIFIER:
         return shape if shape in _CODES else "identifier"
     named = _names(field) if not field.shape and kind is Kind.TEXT else None
-    if named and (shape is None or (shape == "party" and named == "person")):
-        return "party" if named == "company" else named
+    if named and shape in (None, "party"):
+        return named
     return "text" if kind is Kind.LIST or shape in (None, "date", *NUMERIC) else str(shape)
 
 
@@ -108,7 +108,8 @@ def places_of(field: Field, shape: str, meaning: Meaning) -> dict[Trait, float]:
     if shape == "address":
         return {"letterhead": 0.4} if issues else {"letterhead": -0.3, "addressee": 0.3}
     if shape == "person":
-        return {"signature": 0.2, "addressee": 0.3}
+        writes = concepts & {"orderer", "signatory", "prepared_by", "approver", "salesperson"}
+        return {"signature": 0.35} if writes else {"signature": 0.2, "addressee": 0.3}
     if shape == "identifier":
         return {"title": 0.7 if _OWN_NUMBER.search(field.desc) else 0.15}
     if shape == "date":
@@ -128,7 +129,8 @@ def is_own_date(field: Field, meaning: Meaning) -> bool:
 
 def form_of(meaning: Meaning) -> re.Pattern[str] | None:
     """What values of this kind look like, where that is known."""
-    sources = (_forms().get(concept.id) for concept in meaning.concepts[:1])
+    ids = [concept.id for concept in meaning.concepts[:1]] or [str(meaning.shape)]
+    sources = map(_forms().get, ids)
     return next((re.compile(source) for source in sources if source), None)
 
 

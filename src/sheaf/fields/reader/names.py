@@ -47,6 +47,7 @@ _MISREAD = re.compile(
     r"(?<= )(?:[058][A-Z]{2,}|5/B|[A-Z]+[058][A-Z]+|[A-Z]0\.)(?= |$)|^[A-Z]{2,}[058][A-Z]+"
 )
 _LETTERS_FOR_DIGITS = str.maketrans("058", "OSB")
+_FRENCH_TAIL = re.compile(r"(?: (?:de la|des?|du|et) [A-ZÀ-Ý][\w'-]+){1,2}")
 _A_REGION = re.compile(r", Co\. [A-Z][a-z]+(?:$|,)|.. SA \d{4}$")
 _BEFORE_A_PERSON = re.compile(
     r"证明|兹有|委托|授予|授权|聘请|患者|员工|学生|学员|同意|本人|(?:[人员]|[程医律老]师|师傅|经理|主管|医生)为?|由"
@@ -107,7 +108,15 @@ def name_spans(text: str) -> tuple[tuple[int, int], ...]:
         and not _SPEAKS.search(before)
     ):
         return ((min(start, first.start), max(end, first.end)),)
-    return tuple((company.start, company.end) for company in companies)
+    return tuple(
+        (company.start, _end_of(text, company.start, company.end)) for company in companies
+    )
+
+
+def _end_of(text: str, start: int, end: int) -> int:
+    """A name that starts with its legal form goes on past its small words."""
+    more = _FRENCH_TAIL.match(text, end) if text.startswith(("SA", "SCI", "EURL"), start) else None
+    return more.end() if more else end
 
 
 def is_mere_lead(text: str) -> bool:

@@ -15,6 +15,7 @@ _SEPARATOR = re.compile(
 _COLON = re.compile(r"(?<!\d)[:：](?!//)|[:：](?![\d/])|：")
 _WORD_START = re.compile(r"(?<=[ ，,。（(、])[^ ]")
 _TWO_CHARACTER_HEADS = ("日期", "时间", "编号", "单号", "单位", "名称", "部门", "方式", "金额")
+_BOX_NUMBER = re.compile(r"\d{1,2}[A-Z]? (?=[\u4e00-\u9fff]{2}\D{0,24}$)")
 _TRIM = " \t\u3000\xa0_:：,，、"
 
 
@@ -80,6 +81,8 @@ def _split(text: str, start: int, end: int) -> list[Part]:
         and not DIGIT.search(chunk, number.end())
     ):
         return [_part(text, chunk[number.end() :], end, end)]  # A question of a form.
+    if (number := _BOX_NUMBER.match(chunk)) and find_labels(chunk):
+        return [_part(text, chunk[number.end() :], end, end)]
     return [_part(text, "", start, end)]
 
 

@@ -89,7 +89,9 @@ def _fitting(wanted: Wanted, found: Candidates) -> list[tuple[Candidate, float]]
 def _speaks(c: Candidate, wanted: Wanted) -> float:
     if wanted.form and wanted.form.fullmatch(c.data) and not is_label(c.data):
         # A page names many places, so the form of one says less.
-        return SPEAKS * (0.3 if wanted.shape == "place" and not wanted.field.concepts else 1)
+        return SPEAKS * (
+            0.3 if wanted.shape in ("place", "address") and not wanted.field.concepts else 1
+        )
     if wanted.unit and (unit := unit_in(f"{c.spot.text[c.end : c.end + 9]} {c.ties.own}")):
         return SAME_UNIT if unit == wanted.unit else OTHER_UNIT
     return OTHER_UNIT if wanted.unit and c.amount and c.amount.symbol else 0.0
@@ -130,6 +132,8 @@ def label_worth(c: Candidate, wanted: Wanted) -> float:
     ties = c.ties
     own = wanted.score(ties.own) if ties.own else 0.0
     best, worst = _best_and_worst(ties, own, wanted)
+    if c.sort == "name" and wanted.shape != "person" and words.ATTENTION.match(ties.own):
+        best *= 1 if company_likeness(c.data) >= A_COMPANY else SILENCED  # Only a contact.
     if c.side and wanted.side:
         return max(best, 0.25) + RIGHT_SIDE if c.side == wanted.side else best - RIGHT_SIDE
     if c.side and best < 0.5:

@@ -28,6 +28,7 @@ AS_ISSUED = 0.85  # A wording of "date of issue", for any document's own date.
 LAST_RESORT = 0.22
 REMEMBERED_LABELS = 20_000
 
+_OF_A_DATE = re.compile(r"(?i)(?:\w+ )?(\w{4,}) (?:vom|du|dated|van|de fecha)")  # "Auftrag vom"
 _SORTS: dict[str, tuple[Sort, ...]] = {
     "date": ("date",),
     "amount": ("number",),
@@ -76,6 +77,12 @@ class Wanted:
         score = self._scores.get(label)
         if score is None:
             score = self.meaning.score(label)
+            if (
+                self.shape == "date"
+                and not is_label(label)
+                and (thing := _OF_A_DATE.fullmatch(label))
+            ):
+                score = self.meaning.score(f"{thing[1]} date") or score
             if 0 < score < SAME_WORDS and not is_label(label):
                 score = self._discounted(label, score)
             if 0 < score < self._noise or self._is_other(label, score):

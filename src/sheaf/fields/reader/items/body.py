@@ -16,6 +16,7 @@ from sheaf.records.amounts import parse_number
 WRAP_GAP = 0.95  # Between the lines of one item.
 TABLE_GAP = 5  # A wider gap ends the table.
 CLEARLY_WIDER, CLEARLY_WIDER_SCANNED = 0.12, 0.3
+MOST_SUMMED = 100
 MOST_LINES = 14  # Of one item.
 PATIENCE = 5  # Rows after a total in which another full item may still come.
 
@@ -162,6 +163,7 @@ def read_body(
         named = names is not None and bool(words.LETTER.search(row.text(names)))
         full = named and filled >= min(len(figures), 3) and len(row.cells) >= 3
         signed = bool(items) and _signs(row, figures) > _signs(items[0].figures, figures)
+        signed = signed or (filled == 1 < len(figures) and _is_their_sum(row, items, figures[-1]))
         if _sums_up(row, names, is_total, full=full, filled=filled) or (
             (far or signed) and not full
         ):
@@ -179,6 +181,13 @@ def read_body(
     return Body(items, closed and totalled)
 
 
+def _is_their_sum(row: Row, items: Sequence[Item], column: Column) -> bool:
+    if not 1 < len(items) <= MOST_SUMMED:
+        return False
+    *parts, whole = (parse_number(r.text(column)) for r in (*(i.figures for i in items), row))
+    return whole is not None and whole.value == sum(part.value for part in parts if part)
+
+
 def _signs(row: Row, figures: Sequence[Column]) -> bool:
     """Where items have bare figures, a currency sign marks their total."""
     return any(row.text(column).startswith(_SIGNS) for column in figures)
@@ -193,7 +202,7 @@ def _sums_up(
         return False
     first = worded[0]
     label = first.parts[0].label or first.text
-    if any(words.TOTAL.match(spot.text) for spot in worded[:2]):
+    if any(words.TOTAL.match(spot.text) for spot in worded[: 2 if full else None]):
         # "Total station hire" with a quantity and a price is an item.
         return (
             not full
