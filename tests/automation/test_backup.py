@@ -72,6 +72,13 @@ def test_a_backup_during_a_run_can_be_resumed_and_holds_no_secret(
         assert column(other, "j", "n") == list(range(100))
 
 
+def test_a_spoilt_original_is_left_out_and_the_rest_restores(workspace, archive, tmp_path):
+    workspace.services.library.original(workspace.documents.files.get(1).content).write_text("x")
+    assert workspace.backup(archive).missing == 1
+    with Workspace.restore(archive, tmp_path / "other") as other:
+        assert column(other, "naming", "seen") == [INVOICE.name]
+
+
 def test_nothing_is_overwritten(workspace, archive, inbox):
     for target in (workspace.folder, inbox, archive):
         with pytest.raises(SheafError, match="never overwrites"):

@@ -139,7 +139,11 @@ def test_calls_with_one_key_make_one_run(workspace, client):
     assert call(b'{"n": 2}').json()["code"] == "trigger.key_reused"
 
 
-@pytest.mark.parametrize("body", [b"[]", b"[1]", b"%PDF-1.4", b"[" * 100_000, b'"text"'], ids=len)
+@pytest.mark.parametrize(
+    "body",
+    [b"[]", b"[1]", b'{"records": [{}], "a": 1}', b"%PDF-1.4", b"[" * 100_000, b'"text"'],
+    ids=len,
+)
 def test_a_bad_call_starts_nothing(workspace, client, body):
     workspace.triggers.add("t", "http", saved(workspace, "rows"))
     assert client.post("/triggers/t/call", content=body).json()["code"] == "http.bad_request"

@@ -153,10 +153,21 @@ def test_a_paused_trigger_waits(workspace, inbox):
         settled(workspace, "in", 1)
 
 
-def test_an_export_never_replaces_a_file_in_the_watched_folder(workspace, inbox):
+def test_an_export_never_replaces_a_file_of_the_users_own(workspace, inbox):
     (inbox / "mine.csv").write_text("a,b")
-    with pytest.raises(sheaf.SheafError, match="one of the inputs"):
+    with pytest.raises(sheaf.SheafError, match="would be overwritten"):
         workspace.triggers.watch("invoice", inbox, output=inbox / "mine.csv")
+    with pytest.raises(sheaf.SheafError, match="would be overwritten"):
+        workspace.triggers.add("call", "http", "invoice", output=inbox / "mine.csv")
+
+
+def test_watching_again_refills_a_deleted_table(workspace, inbox):
+    (inbox / "a.txt").write_text("a")
+    for count in (1, 2):
+        with workspace.triggers.active(made := workspace.triggers.watch(naming(workspace), inbox)):
+            settled(workspace, made.id, count)
+        assert len(workspace.tables.row_ids("naming")) == 1
+        workspace.tables.delete("naming")
 
 
 def test_two_processes_and_a_kill_take_each_file_once(workspace, inbox, tmp_path):

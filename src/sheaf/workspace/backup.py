@@ -9,14 +9,14 @@ import re
 import shutil
 import sqlite3
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from msgspec import Struct
 
-from sheaf.errors import SheafError
+from sheaf.errors import NotFoundError, SheafError
 from sheaf.nodes.services import DATABASE_NAME, Services
 from sheaf.storage.atomic import cannot_write, replacing
 from sheaf.storage.database import Database
@@ -30,7 +30,7 @@ _UNREADABLE = (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeErr
 class Archived(Struct, frozen=True):
     path: Path  # Of the archive, or of the restored workspace.
     documents: int
-    missing: int = 0  # Originals that the workspace no longer had.
+    missing: int = 0  # Originals that were lost or spoilt in the workspace.
     triggers: int = 0  # Those that were restored, all paused.
 
 
@@ -48,11 +48,19 @@ def back_up(services: Services, path: Path) -> Archived:
         with ZipFile(partial, "w", ZIP_STORED, strict_timestamps=False) as archive:
             archive.write(snapshot, DATABASE_NAME, ZIP_DEFLATED, compresslevel=1)
             for (content,) in contents:  # Documents are compressed already.
-                try:
-                    archive.write(originals.path(content), f"{ORIGINALS}/{content[:2]}/{content}")
-                except FileNotFoundError:
+                if (data := _intact(originals, content)) is None:
                     missing += 1
+                else:
+                    archive.writestr(f"{ORIGINALS}/{content[:2]}/{content}", data)
     return Archived(path, len(contents) - missing, missing)
+
+
+def _intact(originals: Originals, content: str) -> bytes | None:
+    """One spoilt original must not make the whole archive fail its checks when it is needed."""
+    with suppress(NotFoundError):
+        data = originals.read(content, content)
+        return data if hashlib.sha256(data).hexdigest() == content else None
+    return None
 
 
 def _check_target(workspace: Path, path: Path) -> None:

@@ -1,7 +1,9 @@
 """Delete documents for good, from every store that could quote them."""
 
+import time
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -13,6 +15,8 @@ from sheaf.storage.database import Database
 
 if TYPE_CHECKING:
     from sheaf.workspace.workspace import Workspace
+
+ABANDONED_SECONDS = 60.0  # A younger partial file may belong to a process that is still writing it.
 
 
 def erase(workspace: "Workspace", files: Sequence[File]) -> None:
@@ -33,6 +37,7 @@ def erase(workspace: "Workspace", files: Sequence[File]) -> None:
             if "agents" in vars(workspace):  # It holds results that were not yet accepted.
                 workspace.agents.forget(content)
             services.library.forget(content)
+            _drop_partial_copies(services.library.original(content).parent)
             workspace.index.forget(content)  # Only now, or it could be indexed again.
         _forget_path(services.database, services.library.files.origin(file.id), file.id)
         services.library.files.remove(file.id)
@@ -69,6 +74,14 @@ def _forget_path(database: Database, origin: str, file_id: int) -> None:
             store = RunStore(database, run)
             setup = store.setup
             store.setup = replace(setup, paths=tuple(p for p in setup.paths if p != origin))
+
+
+def _drop_partial_copies(folder: Path) -> None:
+    """Those that a crash left while an original was being stored."""
+    for partial in folder.glob(".sheaf-*.tmp"):
+        with suppress(OSError):
+            if time.time() - partial.stat().st_mtime > ABANDONED_SECONDS:
+                partial.unlink()
 
 
 def _drop_copies(database: Database) -> None:

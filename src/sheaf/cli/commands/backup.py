@@ -46,8 +46,8 @@ def backup(
             )
         )
         if missing:
-            en = f"Originals that are gone from the workspace, and so from the backup: {missing}."
-            print(say(en, f"有 {missing} 个原始文件已不在工作区中，未能备份。"))
+            en = f"Originals left out, as the workspace's copies are lost or spoilt: {missing}."
+            print(say(en, f"有 {missing} 个原始文件已丢失或损坏，未能备份。"))
             raise typer.Exit(SOME_FAILED)
 
 

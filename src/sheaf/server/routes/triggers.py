@@ -108,7 +108,7 @@ async def _files(request: Request) -> list[tuple[str, bytes]]:
             parts = [part for _, part in form.multi_items()]
             files = [(p.filename, await p.read()) for p in parts if isinstance(p, UploadFile)]
     except HTTPException as error:
-        raise bad_request(error.detail) from None
+        raise bad_request(error.detail.rstrip(".")) from None
     named = [(name, data) for name, data in files if name]
     if not named or len(named) < len(parts):
         raise bad_request("each part of the form must be a file with a name")
@@ -120,8 +120,9 @@ def _records(body: bytes) -> list[dict[str, Any]]:
         sent = _JSON.decode(body.removeprefix(BOM_UTF8).strip() or b"{}")
     except (ValueError, RecursionError, ArithmeticError) as error:
         raise bad_request(f"{error}; a file's bytes need ?file=NAME") from None
-    records = sent.get("records", sent) if isinstance(sent, dict) and len(sent) == 1 else sent
-    records = [records] if isinstance(records, dict) else records
+    records = sent.get("records", [sent]) if isinstance(sent, dict) else sent
+    if isinstance(sent, dict) and "records" in sent and len(sent) > 1:
+        raise bad_request('"records" has other keys beside it; put a lone record in a list')
     if not (isinstance(records, list) and records and all(isinstance(r, dict) for r in records)):
         raise bad_request("send a record, or a list of one or more, each a JSON object")
     return records

@@ -21,6 +21,7 @@ CREATE TABLE trigger_firings (
     request TEXT
 );
 CREATE INDEX trigger_firings_by_trigger ON trigger_firings (trigger, id);
+CREATE INDEX trigger_firings_failed ON trigger_firings (trigger, id, run) WHERE problem IS NOT NULL;
 CREATE INDEX trigger_firings_open ON trigger_firings (trigger) WHERE open;
 CREATE UNIQUE INDEX trigger_firings_by_key ON trigger_firings (trigger, key) WHERE key IS NOT NULL;
 

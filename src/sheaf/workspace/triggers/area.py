@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from sheaf.errors import NotFoundError, SheafError
 from sheaf.workspace.run import Run
 from sheaf.workspace.triggers import calls, checking
+from sheaf.workspace.triggers.job import job_of
 from sheaf.workspace.triggers.model import Firing, Trigger, TriggerKind, TriggerSpec
 from sheaf.workspace.triggers.schedule import next_time
 from sheaf.workspace.triggers.store import TriggerStore
@@ -54,15 +55,24 @@ class Triggers:
         for old in attended:
             if replace(old.spec, name="", output=spec.output, allow_hosts=spec.allow_hosts) == spec:
                 self.resume(old.id)
-                return self._save(replace(spec, name=old.spec.name), old, attended=True)
+                again = self._save(replace(spec, name=old.spec.name), old, attended=True)
+                self._start_over_if_emptied(again)
+                return again
         stem = "".join(filter(str.isprintable, Path(spec.folder or "").name))[:80]
         names = (f"watch {stem}" if n == 1 else f"watch {stem} ({n})" for n in count(1))
         name = next(name.strip() for name in names if not self._store.find(name.strip()))
         return self._save(replace(spec, name=name), None, attended=True)
 
+    def _start_over_if_emptied(self, trigger: Trigger) -> None:
+        """Whoever deleted the table and watches again wants what is there read again."""
+        tables = job_of(self._workspace, trigger.spec).tables
+        going = self._store.open_firings(trigger.id)
+        if tables and not going and not self._workspace.services.tables.catalog.find(tables[-1]):
+            self._store.unsee(trigger.id)
+
     def _save(self, spec: TriggerSpec, old: Trigger | None, *, attended: bool) -> Trigger:
         with self._store.database.write():
-            checking.check(self._workspace, spec, old.id if old else None)
+            checking.check(self._workspace, spec, old.id if old else None, attended=attended)
             now = (
                 self._workspace.services.tables.last_event() if spec.kind == "row" else time.time()
             )

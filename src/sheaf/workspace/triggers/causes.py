@@ -66,16 +66,18 @@ class Causes:
         spec, now = trigger.spec, time.time()
         if next_time(spec.cron or "", spec.zone, trigger.cursor) > now:
             return
-        cleared(self._workspace, trigger)
-        records, schema = [Record()], Schema()
+        job = cleared(self._workspace, trigger)
+        records, earlier, schema = [Record()], [], Schema()
         if spec.folder is not None:
             found = [each.found for each in listing(self._services, spec.folder)]
             records = list(self._services.library.take_found(found))
+            earlier = earlier_inputs(self._workspace, trigger, job, records)
         elif spec.source is not None:
             records = list(self._workspace.tables.records(spec.source))
             schema = self._schema(self._services.tables.catalog.get(spec.source))
         fire(
             *(self._workspace, trigger, records),
+            earlier=earlier,
             schema=schema,
             consume=lambda: self._store.update(trigger.id, cursor=now),
         )

@@ -53,7 +53,7 @@ def tidied(workspace: "Workspace", spec: TriggerSpec) -> TriggerSpec:
     )
 
 
-def check(workspace: "Workspace", spec: TriggerSpec, own: int | None) -> None:
+def check(workspace: "Workspace", spec: TriggerSpec, own: int | None, *, attended: bool) -> None:
     """`own` is the trigger that `spec` is to replace."""
     store = TriggerStore(workspace.services.database)
     triggers = [trigger for trigger in store.all() if trigger.id != own]
@@ -73,17 +73,28 @@ def check(workspace: "Workspace", spec: TriggerSpec, own: int | None) -> None:
         if spec.source not in coming + [each.name for each in workspace.workflows.list()]:
             workspace.services.tables.catalog.get(spec.source)
     if spec.output is not None:
-        output = Path(spec.output)
-        is_ours = folder.place_of(output) in store.exports()
-        is_input = not is_ours and spec.folder is not None and output.is_relative_to(spec.folder)
-        check_output(output, [output] if is_input else [])
+        _check_export(store, spec, attended)
         for other in triggers:
             if other.spec.output == spec.output and not other.attended:
                 raise SheafError(
                     "trigger.output_taken",
-                    f"The trigger '{other.spec.name}' already keeps {output}. Choose another file.",
-                    f"触发器“{other.spec.name}”已在更新 {output}。请换一个文件。",
+                    f"The trigger '{other.spec.name}' already keeps {spec.output}."
+                    " Choose another file.",
+                    f"触发器“{other.spec.name}”已在更新 {spec.output}。请换一个文件。",
                 )
+
+
+def _check_export(store: TriggerStore, spec: TriggerSpec, attended: bool) -> None:
+    """Only `sheaf watch -o` replaces a file that Sheaf did not write, and never an input."""
+    path = Path(spec.output or "")
+    check_output(path)
+    replaceable = attended and not path.is_relative_to(spec.folder or "")
+    if path.exists() and not replaceable and not store.is_output(str(path), folder.place_of(path)):
+        raise SheafError(
+            "trigger.output_not_ours",
+            f"{path} exists, and would be overwritten. Move it, or choose another name.",
+            f"{path} 已存在，会被覆盖。请移走它或换个文件名。",
+        )
 
 
 def _absolute(path: str | None) -> str | None:

@@ -69,7 +69,8 @@ def listing(services: Services, folder: str) -> Iterator[Listed]:
     store = TriggerStore(services.database)
     by_nodes = services.settings.get(WRITTEN)
     outputs = [trigger.spec.output for trigger in store.all() if trigger.spec.output]
-    ours = {place_of(path) for path in outputs + (by_nodes if isinstance(by_nodes, list) else [])}
+    outputs += by_nodes if isinstance(by_nodes, list) else []
+    ours, our_names = set(map(place_of, outputs)), {Path(path).name.lower() for path in outputs}
     former = store.exports()
     for found in walk([folder], leave_out=services.folder):
         name = found.path.name
@@ -77,7 +78,9 @@ def listing(services: Services, folder: str) -> Iterator[Listed]:
             continue
         with suppress(OSError):  # It has just gone.
             place, stamp = place_of(found.path), stamp_of(found.path)
-            if place not in ours and former.get(place) != stamp:
+            # A link can lead to an export, and resolving every file would be slow.
+            is_ours = name.lower() in our_names and place_of(found.path.resolve()) in ours
+            if not is_ours and former.get(place) != stamp:
                 yield Listed(found, place, stamp)
 
 

@@ -16,8 +16,8 @@ TOPIC = "triggers"
 
 _SELECT = """
     SELECT id, spec, paused, attended, cursor, problem,
-        (SELECT count(problem) FROM trigger_firings WHERE trigger = t.id AND id > t.dismissed
-            AND run IS NOT NULL),
+        (SELECT count(run) FROM trigger_firings
+            WHERE trigger = t.id AND id > t.dismissed AND problem IS NOT NULL),
         (SELECT time FROM trigger_firings WHERE trigger = t.id ORDER BY id DESC LIMIT 1)
     FROM triggers t
 """
@@ -136,6 +136,17 @@ class TriggerStore:
                 "REPLACE INTO trigger_files VALUES (?, ?, ?, ?)",
                 [(trigger, place, *seen) for place, seen in files],
             )
+
+    def unsee(self, trigger: int) -> None:
+        self._write("DELETE FROM trigger_files WHERE trigger = ?", trigger)
+
+    def is_output(self, path: str, place: str) -> bool:
+        """Whether a trigger or a run has been told to write this file."""
+        if place in self.exports() or any(each.spec.output == path for each in self.all()):
+            return True
+        query = "SELECT 1 FROM run_setups WHERE json_extract(CAST(setup AS TEXT), '$.output') = ?"
+        with storable():
+            return bool(self._read(query, path))
 
     def exports(self) -> dict[str, str]:
         return dict(self._read("SELECT place, stamp FROM trigger_exports"))
