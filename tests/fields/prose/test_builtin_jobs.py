@@ -2,6 +2,7 @@ import json
 from datetime import date
 from decimal import Decimal
 from importlib.resources import files
+from io import BytesIO
 from pathlib import Path
 
 import pytest
@@ -69,6 +70,19 @@ def test_the_school_is_that_of_the_highest_degree(entries):
 def test_an_emergency_contact_is_not_the_candidate():
     fields = read("紧急联系人：王丽 13955107730¶姓名：蒯振宇¶手机：13855104726", RESUME)
     assert (fields["candidate_name"].data, fields["phone"].data) == ("蒯振宇", "13855104726")
+
+
+def test_a_name_set_on_two_lines_is_one_name():
+    from reportlab.pdfgen.canvas import Canvas
+
+    canvas = Canvas(pdf := BytesIO())
+    for text, size, y in (("Marit", 28, 760), ("Oyelaran", 28, 728), ("Lives in Leeds.", 10, 700)):
+        canvas.setFont("Helvetica", size)
+        canvas.drawString(60, y, text)
+    canvas.save()
+    document = read_document(pdf.getvalue(), "a.pdf")
+    record = read_fields(document, RESUME, today=date(2026, 1, 1), set_aside=False)
+    assert record.fields["candidate_name"].data == "Marit Oyelaran"
 
 
 def test_a_salary_in_another_currency_is_flagged():

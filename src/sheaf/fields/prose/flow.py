@@ -19,6 +19,7 @@ HANGING = 8
 RESIZED = 0.2  # A change of type size by this share starts something new.
 MARGIN = 0.8  # Of the page's width: the right margin is no further left, however short the lines.
 FULL_LINE = 18  # In characters, Chinese ones counting double: a shorter line never wrapped.
+DISPLAY = 20  # Points: type that only a title or a name has.
 LARGE = 1.15  # Times the size of the body text.
 
 _NUMBERING = (
@@ -29,6 +30,7 @@ _NUMBERING = (
 _PAGE_NUMBER = re.compile(r"(- ?)?\d{1,3}(?(1) ?-)")
 _POINT = re.compile(r"(?i:(?:\w{1,9}[ ./-])?(?:19|20)\d\d(?:[./年-]\d\d?月?)?|present|now|至今)")
 _OPENS_ITEM = re.compile(_NUMBERING)
+_ONE_WORD = re.compile(r"[A-Z][A-Za-z'-]+")
 _OPENS_LABEL = re.compile(r"[\u4e00-\u9fff ]{2,7}(?:\([^)]{1,8}\))?:")
 _ENDS_OPEN = re.compile(r"(?:[,、(&]|\b(?:the|of|and|or|to|by|in|a|an|for|with|this))$")
 _SENTENCE_END = re.compile(
@@ -203,6 +205,8 @@ def _joint(before: Placed, after: Placed, right: float) -> str:
 def _runs_on(before: Placed, after: Placed, tail: str, head: str, right: float) -> bool:
     if _OPENS_ITEM.fullmatch(tail):
         return True
+    if all(map(_ONE_WORD.fullmatch, (tail, head))) and min(before.size, after.size) >= DISPLAY:
+        return abs(before.size - after.size) < 1  # A name set on two lines.
     continues = head[0].islower() and "@" not in head and len(tail) > FULL_LINE
     if before.cell is not after.cell:
         return continues and before.page is not after.page
