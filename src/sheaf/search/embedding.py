@@ -72,9 +72,9 @@ def fetch(model: str, progress: Progress) -> str:
 def _download(model: str, progress: Progress) -> None:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError
-    from tqdm import tqdm
+    from huggingface_hub.utils.tqdm import tqdm
 
-    class Reporter(tqdm):  # type: ignore[misc]
+    class Reporter(tqdm):
         def __init__(self, *_: Any, total: int | None = None, initial: int = 0, **__: Any) -> None:
             super().__init__(total=total, initial=initial, disable=True)
 

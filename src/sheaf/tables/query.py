@@ -54,6 +54,7 @@ class View(Struct, frozen=True):
     parent: int | None = None  # In a table of line items: only this row's.
     file_id: int | None = None
     deleted: bool = False  # The rows that can be restored, in place of the others.
+    rows: tuple[int, ...] | None = None  # Only those with these ids.
 
 
 class Query:
@@ -87,6 +88,8 @@ class Query:
         for name, value in (("parent", view.parent), ("file_id", view.file_id)):
             if value is not None:
                 terms.append(f"r.{name} = {self.bind(str(value))}")
+        if view.rows is not None:
+            terms.append(f"r.id IN (SELECT value FROM json_each({self.bind(as_json(view.rows))}))")
         terms += [self._filter(term) for term in view.filters]
         terms += [self._search(word) for word in words]
         return " AND ".join(f"({term})" for term in terms)
