@@ -70,6 +70,13 @@ def test_drop_run_review_correct_and_export(window, workspace, tmp_path):
     expect(cell(window, 0, 1)).to_have_text("PO-4559")
     assert value(workspace, "uk-services.pdf", "invoice_number").evidence.box
     eventually(window, lambda: workspace.templates.layouts("invoice"))
+    box = window.locator(".text-layer span", has_text="TAX INVOICE").bounding_box()
+    window.keyboard.press("ArrowRight")
+    window.mouse.move(box["x"] - 4, box["y"] - 2)
+    window.mouse.down()
+    window.mouse.move(box["x"] + box["width"] + 4, box["y"] + box["height"] + 2, steps=2)
+    window.mouse.up()
+    expect(cell(window, 0, 2)).to_contain_text("INVOICE")
 
     button(window, "Failed 1").click()
     expect(window.get_by_text("This file could not be read")).to_be_visible()

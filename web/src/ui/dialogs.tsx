@@ -43,7 +43,10 @@ export function Modal({
       aria-label={label}
       className={className}
       onCancel={(event) => event.target === element.current && closeDialog()}
-      onMouseDown={(event) => event.target === element.current && closeDialog()}
+      // A stray click outside a form must not throw away what was typed.
+      onMouseDown={(event) =>
+        event.target === element.current && !element.current.querySelector("form") && closeDialog()
+      }
     >
       {children}
     </dialog>
@@ -95,12 +98,8 @@ export function Dialog({ title, text, wide, action, footer, children }: DialogPr
           </div>
           <Button icon={X} label={t("Close", "关闭")} onClick={closeDialog} />
         </div>
-        {(children || error) && (
-          <div className="dialog-body stack">
-            {children}
-            {error && <Notice tone="error">{error}</Notice>}
-          </div>
-        )}
+        {children && <div className="dialog-body stack">{children}</div>}
+        {error && <Notice tone="error">{error}</Notice>}
         {action && (
           <div className="dialog-foot">
             <div className="grow row">{footer}</div>

@@ -102,7 +102,7 @@ function ChangeView({
         ...removed.map((line) => `- ${line}`),
         ...added.map((line) => `+ ${line}`),
       ])
-    : subject === "node"
+    : subject === "node" || subject === "edge"
       ? []
       : [before != null && `- ${asText(before)}`, after != null && `+ ${asText(after)}`].filter(
           (line) => line !== false,
@@ -111,8 +111,10 @@ function ChangeView({
     <div className="stack tight">
       <div className="row">
         <span className={`badge ${kind}`}>{differenceName(kind)}</span>
-        <strong className="clip">{node}</strong>
-        <span className="clip hint">{subject === "edge" ? t("link", "连线") : path}</span>
+        <strong className="clip">
+          {subject === "edge" ? `${node} → ${asText(after ?? before)}` : node}
+        </strong>
+        <span className="clip hint">{path}</span>
       </div>
       {shown.length > 0 && (
         <pre className="code diff">
