@@ -159,6 +159,58 @@ def white_on_a_white_picture(canvas):
     white(canvas)
 
 
+def under_a_picture(canvas):
+    canvas.drawString(40, 60, "Secret")
+    canvas.drawImage(ImageReader(qr_code("x")), 30, 50, 100, 30)
+
+
+def clip(canvas, *box):
+    path = canvas.beginPath()
+    path.rect(*box)
+    canvas.clipPath(path, stroke=0)
+
+
+def clipped_away(canvas):
+    clip(canvas, 300, 50, 20, 20)
+    canvas.drawString(40, 60, "Secret")
+
+
+def in_a_clipped_form(canvas):
+    canvas.beginForm("form")
+    canvas.drawString(40, 60, "Secret")
+    canvas.endForm()
+    clip(canvas, 300, 50, 20, 20)
+    canvas.doForm("form")
+
+
+def test_text_that_is_cut_short_or_under_a_clear_seal_is_kept():
+    def draw(canvas):
+        prose(canvas)
+        seal = qr_code("x").convert("RGBA")
+        seal.putalpha(90)
+        canvas.drawImage(ImageReader(seal), 30, 170, 100, 60, mask="auto")
+        canvas.translate(100, 20)
+        clip(canvas, 30, 50, 30, 30)
+        canvas.drawString(40, 60, "Alder Supplies Limited")
+
+    found = first(pdf(draw))
+    assert (texts(found), warnings(found)) == ([*WORDS, "Alder", "Supplies", "Limited"], [])
+
+
+@pytest.mark.parametrize("secret", [b"/OC/Off BDC BT/F 12 Tf 40 200 Td(Secret)Tj ET EMC", b"/X Do"])
+def test_a_layer_that_is_switched_off_is_left_out(secret):
+    form = b"BT/F 12 Tf 40 200 Td(Secret)Tj ET"
+    more = (
+        b"5 0 obj<</Type/OCG/Name(On)>>endobj 6 0 obj<</Type/OCG/Name(Off)>>endobj\n"
+        b"7 0 obj<</Subtype/Form/BBox[0 0 400 300]/OC 6 0 R/Length %d>>stream\n%s\nendstream endobj"
+    ) % (len(form), form)
+    layers = b"/Catalog/OCProperties<</OCGs[5 0 R 6 0 R]/D<</OFF[6 0 R]>>>>"
+    named = b"/Resources<</Properties<</On 5 0 R/Off 6 0 R>>/XObject<</X 7 0 R>>"
+    data = raw_pdf(b"/OC/On BDC BT/F 12 Tf 40 204 Td(Clerk)Tj ET EMC " + secret, more=more)
+    found = first(data.replace(b"/Catalog", layers).replace(b"/Resources<<", named))
+    assert (texts(found), warnings(found)) == (["Clerk"], ["document.hidden_text"])
+
+
 @pytest.mark.parametrize(
     "hide",
     [
@@ -170,6 +222,9 @@ def white_on_a_white_picture(canvas):
         black_on_black,
         covered,
         white_on_a_white_picture,
+        under_a_picture,
+        clipped_away,
+        in_a_clipped_form,
     ],
 )
 def test_text_that_nobody_can_see_is_left_out_with_a_warning(hide):

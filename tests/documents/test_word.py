@@ -131,6 +131,45 @@ def test_merged_cells_keep_their_spans_and_values_lie_beside_their_labels():
     assert label.x1 < value.x0
 
 
+def coloured(colour):
+    return f'<w:p><w:r><w:rPr><w:color w:val="{colour}"/></w:rPr><w:t>Secret</w:t></w:r></w:p>'
+
+
+def in_cell(fill, colour):
+    shading = f'<w:tcPr><w:shd w:val="clear" w:fill="{fill}"/></w:tcPr>'
+    return f"<w:tbl><w:tr><w:tc>{shading}{coloured(colour)}</w:tc></w:tr></w:tbl>"
+
+
+def in_shape(fill, content="", behind=0):
+    box = f"<w:txbxContent>{content}</w:txbxContent>" if content else ""
+    shape = f"<wp:wsp><wp:spPr>{fill}</wp:spPr>{box}</wp:wsp>"
+    return f'<w:p><w:r><wp:anchor behindDoc="{behind}">{shape}</wp:anchor></w:r></w:p>'
+
+
+WHITE = coloured("FFFFFF")
+NO_FILL = "<wp:noFill/>"
+NAVY = '<wp:solidFill><wp:srgbClr val="102050"/></wp:solidFill>'
+
+
+@pytest.mark.parametrize(
+    ("body", "seen"),
+    [
+        (in_cell("F8F8F8", "FFFFFF"), False),
+        (in_cell("102050", "102050"), False),
+        (in_cell("102050", "FFFFFF"), True),
+        (in_shape(NO_FILL, WHITE), False),
+        (in_shape('<wp:solidFill><wp:schemeClr val="lt1"/></wp:solidFill>', WHITE), False),
+        (in_shape(NO_FILL, behind=1) + WHITE, False),
+        (in_shape(NAVY, WHITE), True),
+        (in_shape(NAVY) + in_shape(NO_FILL, WHITE), True),
+        (in_shape(NAVY, behind=1) + WHITE, True),
+    ],
+)
+def test_text_is_left_out_only_if_it_has_the_colour_of_its_ground(body, seen):
+    found = from_xml(f"<w:p>{run('Clerk')}</w:p>{body}")
+    assert ("Secret" in found.text, not warnings(found)) == (seen, seen)
+
+
 def test_hidden_white_and_tiny_runs_are_left_out():
     document = docx.Document()
     paragraph = document.add_paragraph("Clerk")

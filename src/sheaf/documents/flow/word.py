@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import groupby
 
 from msgspec.structs import replace
 
 from sheaf.documents import limits, problems
+from sheaf.documents.flow import word_grounds
 from sheaf.documents.flow.content import (
     BODY_SIZE,
     Alignment,
@@ -21,6 +23,7 @@ from sheaf.documents.flow.content import (
     paragraphs,
 )
 from sheaf.documents.flow.word_boxes import EMU, place_of
+from sheaf.documents.flow.word_grounds import Ground, blends, shaded
 from sheaf.documents.flow.word_styles import (
     Numbering,
     Properties,
@@ -46,8 +49,6 @@ _REVISIONS = "{*}ins", "{*}del", "{*}moveFrom"  # A drawing has a "moveTo" of it
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _BOXES = {"F052": "☑", "F0FE": "☑", "F0A3": "☐", "F0A8": "☐", "F06F": "☐", "F0FC": "✓"}
 _ALIGNMENTS: dict[str, Alignment] = {"center": "center", "right": "right", "end": "right"}
-_BACKDROP = re.compile(rb'behindDoc="(1|true)"|z-index:-|:background [^>]*color="(?!FFFFFF)')
-_WHITE = re.compile(r"(F[0-9A-F]){3}", re.IGNORECASE)
 
 
 def read_word(data: bytes, name: str) -> Content:
@@ -100,10 +101,9 @@ class _Reader:
         self._numbering = Numbering(part("word/numbering.xml"))
         self._margin = number(attribute(root.find(".//{*}pgMar"), "left"), 1440) / TWIPS
         # White text may lie on a coloured page, or on a shape behind the text or in a header.
-        laid_out = (
-            p for p in package.names() if re.fullmatch(r"word/(document|header)\d*\.xml", p)
-        )
-        self._has_backdrop = any(_BACKDROP.search(package.read(each)) for each in laid_out)
+        headers = (p for p in package.names() if re.fullmatch(r"word/(head|foot)er\d*\.xml", p))
+        self._laid_out = [root, *map(package.xml, headers)]
+        self._page = word_grounds.of_page(self._laid_out)
         self._cells = 0
         self.entries: list[Entry] = []
         self.warnings: dict[Message, None] = {}
@@ -129,14 +129,17 @@ class _Reader:
             self.entries += [Entry(name, value)] if value else []
         return True
 
-    def items(self, parent: Element, shaded: bool = False) -> Iterator[Item]:
+    def items(self, part: Element) -> Iterator[Item]:
+        return self._items(part, self._page)
+
+    def _items(self, parent: Element, ground: Ground) -> Iterator[Item]:
         for element in self._within(parent, "p", "tbl"):
             if local(element) == "p":
-                yield from self._paragraph(element, shaded)
+                yield from self._paragraph(element, ground)
             else:
-                yield from self._table(element)
+                yield from self._table(element, ground)
 
-    def _paragraph(self, element: Element, shaded: bool) -> Iterator[Item]:
+    def _paragraph(self, element: Element, ground: Ground) -> Iterator[Item]:
         own = properties(element.find("{*}pPr"))
         inherited = self._styles.defaults | self._styles[own.get("pStyle", self._styles.normal)]
         settings = inherited | own
@@ -152,30 +155,36 @@ class _Reader:
                     new_page = True
                 else:
                     yield PageBreak()
-            spans += self._run(run, inherited, shaded or _is_shaded(settings))
+            spans += self._run(run, inherited, shaded(settings, ground))
         if spans or element.find("{*}pPr/{*}rPr/{*}del") is None:
             yield self._styled(spans, settings)
         if new_page:
             yield PageBreak()
 
+    @cached_property
+    def _under_boxes(self) -> Ground:
+        return word_grounds.under_boxes(self._laid_out, self._page)
+
     def _text_box(self, content: Element) -> Iterator[Item]:
-        items = tuple(self.items(content, shaded=True))
+        items = tuple(self._items(content, word_grounds.of_box(content, self._under_boxes)))
         place = place_of(content, self._margin)
         if place is None:
             yield from items
         else:
             yield TextBox(place.x, place.y, place.width, items, place.on_page)
 
-    def _run(self, run: Element, inherited: Properties, shaded: bool) -> list[Span]:
+    def _run(self, run: Element, inherited: Properties, ground: Ground) -> list[Span]:
         text = "".join(map(self._characters, run))
         if not text:
             return []
         own = properties(run.find("{*}rPr"))
-        settings = inherited | self._styles[own.get("rStyle", "")] | own
+        direct = self._styles[own.get("rStyle", "")] | own
+        settings = inherited | direct
         size = min(number(settings.get("sz", ""), 2 * BODY_SIZE) / 2, 96)
-        grounded = shaded or self._has_backdrop or _is_shaded(settings) or "highlight" in settings
-        white = _WHITE.fullmatch(settings.get("color", "")) and not grounded
-        if is_on(settings, "vanish") or size < TINY or white:
+        unseen = blends(
+            settings.get("color", ""), shaded(settings | {"shd": direct.get("shd", "")}, ground)
+        )
+        if is_on(settings, "vanish") or size < TINY or unseen:
             if text.strip():
                 self.warnings[problems.HIDDEN_TEXT] = None
             return []
@@ -216,21 +225,22 @@ class _Reader:
             tuple(sorted(number(tab) / TWIPS for tab in settings.get("tabs", "").split())),
         )
 
-    def _table(self, table: Element) -> Iterator[Item]:
+    def _table(self, table: Element, ground: Ground) -> Iterator[Item]:
         cells: list[GridCell] = []
         above: dict[int, int] = {}  # The index of the last cell that began in each column.
         header_rows = 0
         look = properties(table.find("{*}tblPr"))
-        styled = self._styles.shades(look.get("tblStyle", ""))
+        styled = [self._styles.shades(look.get("tblStyle", ""), first) for first in (False, True)]
         rows = (r for r in self._within(table, "tr") if r.find("{*}trPr/{*}del") is None)
         for row, element in enumerate(rows):
             row_settings = properties(element.find("{*}trPr"))
             header_rows += row == header_rows and is_on(row_settings, "tblHeader")
+            beneath = None if styled[row < max(header_rows, 1)] else shaded(look, ground)
             col = _count(row_settings.get("gridBefore", ""), 0)
             for cell in self._within(element, "tc"):
                 settings = properties(cell.find("{*}tcPr"))
                 span = _count(settings.get("gridSpan", ""), 1)
-                items = tuple(self.items(cell, styled or _is_shaded(settings) or _is_shaded(look)))
+                items = tuple(self._items(cell, shaded(settings, beneath)))
                 if settings.get("vMerge") in ("", "continue") and col in above:
                     begun = cells[above[col]]
                     cells[above[col]] = replace(begun, rowspan=row - begun.row + 1)
@@ -247,8 +257,3 @@ class _Reader:
 
 def _count(text: str, least: int) -> int:
     return min(max(int(number(text)), least), MOST_COLUMNS)
-
-
-def _is_shaded(settings: Properties) -> bool:
-    fill = settings.get("shd", "")
-    return fill not in ("", "auto") and not _WHITE.fullmatch(fill)

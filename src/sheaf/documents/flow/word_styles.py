@@ -48,7 +48,10 @@ def properties(element: Element | None) -> Properties:
         elif name == "ind":
             found[name] = attribute(child, "left") or attribute(child, "start")
         elif name == "shd":
-            found[name] = attribute(child, "fill")
+            pattern = attribute(child)  # Any but these mixes two colours.
+            plain = attribute(child, "fill") if pattern in ("", "clear", "nil") else pattern
+            found[name] = attribute(child, "color") if pattern == "solid" else plain
+            found[name] = "000000" if (pattern, found[name]) == ("solid", "auto") else found[name]
         elif name == "tabs":
             found[name] = " ".join(attribute(t, "pos") for t in child if attribute(t) != "clear")
         else:
@@ -68,10 +71,14 @@ class Styles:
         )
         self.normal = attribute(next(usual, None), "styleId")
 
-    def shades(self, style: str) -> bool:
-        """Whether a table of this style may have shaded cells."""
+    def shades(self, style: str, heading: bool) -> bool:
+        """Whether a table of this style may have shaded cells in its heading, or else below it."""
         element = self._styles.get(style)
-        return element is not None and element.find(".//{*}shd") is not None
+        return element is not None and any(
+            part.find(".//{*}shd") is not None
+            for part in element
+            if heading or attribute(part, "type") != "firstRow"
+        )
 
     def __getitem__(self, style: str) -> Properties:
         if style not in self._resolved:

@@ -16,12 +16,21 @@ _IDENTITY = np.array((1.0, 0, 0, 1, 0, 0))
 
 
 @dataclass(frozen=True)
+class Form:
+    handle: int
+    start: int  # Its objects, those of its own forms included.
+    stop: int
+    outer: Floats
+
+
+@dataclass(frozen=True)
 class Objects:
     """In drawing order, so an object covers those with a lower index."""
 
     handles: Indexes
     kinds: Indexes
     outer: Floats  # For each, the matrix from its form's space to the page's.
+    forms: list[Form]
 
     def of_kind(self, kind: int) -> Indexes:
         return np.flatnonzero(self.kinds == kind)
@@ -42,15 +51,19 @@ class Objects:
 def list_objects(page: Any) -> Objects:
     count = pdfium.FPDFPage_CountObjects(page)
     top = list(map(calls.page_object, repeat(calls.address(page)), range(count)))
-    runs = _open_forms(top, _IDENTITY)
+    forms: list[Form] = []
+    runs = _open_forms(top, _IDENTITY, forms, 0)
     return Objects(
         np.array([handle for handles, _, _ in runs for handle in handles], np.intp),
         np.array([kind for _, kinds, _ in runs for kind in kinds], np.intp),
         np.repeat([matrix for _, _, matrix in runs], [len(run[0]) for run in runs], axis=0),
+        forms,
     )
 
 
-def _open_forms(handles: list[int], matrix: Floats) -> list[tuple[list[int], list[int], Floats]]:
+def _open_forms(
+    handles: list[int], matrix: Floats, forms: list[Form], before: int
+) -> list[tuple[list[int], list[int], Floats]]:
     """Runs of handles, with their kinds and their matrix. PDFium bounds the nesting."""
     kinds = list(map(calls.object_type, handles))
     runs, start = [], 0
@@ -60,6 +73,10 @@ def _open_forms(handles: list[int], matrix: Floats) -> list[tuple[list[int], lis
         form = handles[index]
         inner = list(map(calls.form_object, repeat(form), range(calls.form_count(form))))
         own = calls.fill(calls.object_matrix, (1, 6), [form])
-        runs += _open_forms(inner, compose(own, matrix)[0])
+        first = before + index - start
+        opened = _open_forms(inner, compose(own, matrix)[0], forms, first)
+        before = first + sum(len(run[0]) for run in opened)
+        forms.append(Form(form, first, before, matrix))
+        runs += opened
         start = index + 1
     return [*runs, (handles[start:], kinds[start:], matrix)]

@@ -15,6 +15,7 @@ from sheaf.documents.pdf.codes import read_codes
 from sheaf.documents.pdf.frame import Frame
 from sheaf.documents.pdf.graphics import Graphics, read_graphics
 from sheaf.documents.pdf.hidden import Paint, find_hidden
+from sheaf.documents.pdf.masked import Masks
 from sheaf.documents.pdf.objects import IMAGE, SHADING, list_objects
 from sheaf.documents.pdf.words import TextLayer, Words
 from sheaf.documents.reading import Extras, Picture, PictureReader, Reading
@@ -49,6 +50,10 @@ class PdfPage:
                 (pictures, objects.boxes(objects.of_kind(SHADING), self.frame))
             )
             hidden = find_hidden(words, paint, graphics, grounds, self.frame, self._pixels)
+            if not hidden.all():
+                order = paint.order[paint.of(words)]
+                masks = Masks(self._page, objects, order, words.boxes, self.frame, self._pixels)
+                hidden |= masks.masked(~hidden)
             if hidden.any():
                 unseen, words = set(words.only(hidden).texts), words.only(~hidden)
                 # Tax invoices repeat the clerk's name off the page: that hides nothing.
