@@ -11,7 +11,7 @@ from sheaf.agents.passages import fenced
 from sheaf.assistant.answers import Exchange, Proposal
 from sheaf.assistant.citing import Citing, Saying
 from sheaf.assistant.looking import row_of, tables_of
-from sheaf.assistant.sources import Citation
+from sheaf.assistant.sources import Citation, invented
 from sheaf.assistant.tool import Change, Json, Reach, call_of
 from sheaf.assistant.tools import FOR_THE_ASSISTANT
 from sheaf.engine.watchdog import Watchdog
@@ -142,6 +142,11 @@ class Answering:
                 turns.append(Turn("tool", result, answers=call))
             if turn.text.strip():
                 self._say([*self._citing.end(), Saying("\n\n")])
+        given = "\n".join([str(date.today()), *(t.text for t in turns if not t.calls)])
+        if numbers := ", ".join(invented(self.exchange.text, given.replace("\\n", "\n"))):
+            en = f"Not from a document or a table, but the model's own: {numbers}. Check it."
+            zh = f"以下数字并非来自文档或表格，而是模型自行得出的：{numbers}。请核对。"
+            self.exchange.notes.append(Message("assistant.own_numbers", en, zh))
 
     async def _reply(self, turns: list[Turn], watchdog: Watchdog) -> Turn:
         tools = tuple(Tool(t.called, t.purpose(), t.parameters()) for t in FOR_THE_ASSISTANT)

@@ -51,8 +51,15 @@ class Assistant:
         answering = Answering(self._workspace, name, question, show)
         contents = answering.reach.sources.contents
         contents |= self._answers.contents(name)
-        await answering.answer(subject, history)
-        return self._answers.add(answering.exchange, contents)
+        services = self._workspace.services
+        try:
+            await answering.answer(subject, history)
+            return self._answers.add(answering.exchange, contents)
+        finally:
+            for content in list(contents):
+                if not services.search.passages.is_filed(content):  # Deleted during the answer.
+                    services.memory.forget(content)
+                    services.models.forget(content)
 
     def conversations(self) -> list[Conversation]:
         """The latest first."""

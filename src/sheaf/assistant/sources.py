@@ -7,8 +7,11 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from sheaf.agents.passages import Passages
+from sheaf.records.amounts import find_amounts
 from sheaf.records.value import Evidence
 from sheaf.workspace.workspace import Workspace
+
+CHECKED_DIGITS = 3  # Shorter numbers are often a list's, or words that the model put in figures.
 
 # A dash is a sign only where no word or number stands before it.
 _NUMBER = re.compile(r"(?:(?<![0-9A-Za-z])-[ ¥$€£]?)?\d+(?:[.,]\d+)*")
@@ -85,6 +88,26 @@ class Sources:
                     )
             said.append(" ".join(text.text[place.start : place.end].split()))
         return Citation(shown.file_id, shown.file, shown.page, " … ".join(said), tuple(marks))
+
+
+def invented(answer: str, given: str) -> list[str]:
+    """The answer's longer numbers that the model was not given, and so worked out or made up."""
+    known = {abs(n) for found in find_amounts(given) for n in (found.value, found.other) if n}
+    digits = set(re.findall(r"\d+", given))
+    numbers = (
+        (answer[found.start : found.end].strip(), abs(found.value))
+        for found in find_amounts(answer)
+    )
+    return list(
+        dict.fromkeys(
+            text
+            for text, size in numbers
+            if sum(map(str.isdigit, text)) >= CHECKED_DIGITS
+            and size
+            and size not in known
+            and text.strip("-") not in digits
+        )
+    )
 
 
 def _numbers(text: str) -> set[str]:

@@ -45,9 +45,13 @@ class Reach:
     def paths(self, named: Sequence[str]) -> list[Path]:
         """Links are followed first, so that one cannot lead out of the folders."""
         base = self.folders[0] if self.folders else Path()
-        paths = [self._inside(base / Path(name).expanduser(), name) for name in named]
-        for found in walk(paths, leave_out=self.workspace.folder):
-            self._inside(found.path, found.file)
+        try:
+            paths = [self._inside(base / Path(name).expanduser(), name) for name in named]
+            for found in walk(paths, leave_out=self.workspace.folder):
+                self._inside(found.path, found.file)
+        except (OSError, RuntimeError) as error:  # Such as a link to itself.
+            en = f"A path could not be followed ({type(error).__name__}). Check it."
+            raise SheafError("tool.bad_path", en, "无法访问该路径，请检查。") from None
         return paths
 
     def _inside(self, path: Path, name: str) -> Path:
@@ -66,7 +70,8 @@ class Reach:
     def file(self, named: int | str) -> File:
         """By its id, its name in the workspace, or its path."""
         documents = self.workspace.documents
-        if isinstance(named, int) or (named.isdecimal() and len(named) < 10):
+        named = str(named)
+        if named.isdecimal() and len(named) < 10:
             files = [documents.files.get(int(named))]
         else:
             files = [file for file in documents.files.all() if file.name == named]

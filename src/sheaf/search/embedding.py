@@ -32,8 +32,14 @@ _WEIGHTS = (
 _TOKENIZER = "tokenizer.json"
 _POOLING = "1_Pooling/config.json"
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
-# An English vocabulary has a few hundred characters, enough to seem to know a short query.
-_EVERYDAY_CHINESE = "请按约定期限支付货款并提供发票否则需要承担赔偿责任"
+# A model may have tokens for a language that it never learnt. To be used for one, it must pair
+# most of these synonyms, which share no characters or words.
+_SYNONYMS: dict[Language, str] = {
+    "en": "salary=wages doctor=physician car=automobile buy=purchase weather=rain child=kid"
+    " lawyer=attorney house=dwelling",
+    "zh": "工资=薪水 医生=大夫 电脑=计算机 高兴=快乐 天气=下雨 孩子=儿童 律师=打官司 土豆=马铃薯",
+}
+LEAST_PAIRED = 5
 
 Progress = Callable[[int, int], None]  # Done, and in all.
 
@@ -106,6 +112,7 @@ class Embedder:
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
         name = folder.name.lower()
+        self._languages: dict[Language, bool] = {}
         self._prefixes = ("query: ", "passage: ") if "e5-" in name else ("", "")
         try:
             weights = next(folder / each for each in _WEIGHTS if (folder / each).is_file())
@@ -119,13 +126,18 @@ class Embedder:
                 self._takes_first = bool(pooling.get("pooling_mode_cls_token"))
             self._inputs = [each.name for each in self._session.get_inputs()]
             self._unknown = self._pieces("\U0001d11e")[-1:]  # No vocabulary has a treble clef.
-            self._knows_chinese = self._knows(_EVERYDAY_CHINESE)
             self.passage("A trial.")
         except Exception as error:  # Neither library has a root for its errors.
             raise unusable(model, type(error).__name__) from error
 
     def understands(self, query: str) -> bool:
-        return self._knows(query) and (self._knows_chinese or not any(map(is_wide, query)))
+        language: Language = "zh" if any(is_wide(c) and c.isalpha() for c in query) else "en"
+        if language not in self._languages:
+            pairs = [pair.split("=") for pair in _SYNONYMS[language].split()]
+            left, right = (np.array([self.query(pair[side]) for pair in pairs]) for side in (0, 1))
+            paired = (left @ right.T).argmax(axis=1) == np.arange(len(pairs))
+            self._languages[language] = bool(paired.sum() >= LEAST_PAIRED)
+        return self._languages[language] and self._knows(query)
 
     def query(self, text: str) -> Vector:
         return self._embed(self._prefixes[0] + text)

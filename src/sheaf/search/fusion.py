@@ -6,31 +6,35 @@ weighs by how little of the query the keywords found.
 
 from collections.abc import Sequence
 
+from sheaf.documents.characters import is_wide
 from sheaf.search import terms
 from sheaf.search.keywords import Ranking
 
 RANK_OFFSET = 1  # Small, so that a first place counts for much more than a tenth.
-# The share of the query's words in the best keyword hit: above it the words were found, and
-# below it the query was put in other words.
-FOUND_SHARE = 0.4
-CLEAR_LEAD = 1.25  # A keyword score so many times the next is left in first place.
+# A query was put in other words if the best keyword hit has under this share of it,
+FOUND_SHARE = 0.5
+FOUND_WORDS = 2  # and fewer than this many of its words.
+CLEAR_LEAD = 1.2  # A keyword score so many times the next is left in first place.
 LEAST_COSINE = 0.2  # Every passage is near the query to some degree; below this it is unrelated.
 
-CONFIDENT, CLOSE, REWORDED = 0.3, 1.0, 3.0  # The weight of meaning, beside 1 for keywords.
+# The weight of meaning, beside 1 for keywords. Below 1, it cannot put a passage first by itself.
+CONFIDENT, CLOSE, REWORDED = 0.3, 0.8, 8.0
 
 
 def meaning_weight(ranking: Ranking, best_text: str) -> float:
-    held, rarity = terms.stems(best_text), ranking.rarity
-    found = sum(
-        weight
-        for term, weight in rarity.items()
-        if term in held or (terms.is_code(term) and any(term in each for each in held))
-    )
-    if found < FOUND_SHARE * sum(rarity.values()):
+    rarity = ranking.rarity
+    if ranking.passages and any(map(terms.is_code, rarity)):
+        return CONFIDENT  # An embedding cannot tell one number from another.
+    found = terms.stems(best_text) & rarity.keys()
+    # Pairs of Chinese characters straddle words, so many are in no passage: count characters.
+    if characters := {c for term in rarity for c in term if is_wide(c)}:
+        share = len(characters.intersection("".join(found))) / len(characters)
+    else:
+        share = sum(rarity[term] for term in found) / (sum(rarity.values()) or 1)
+    if share < FOUND_SHARE and len(found) < FOUND_WORDS:
         return REWORDED
     first, second = [*ranking.scores, 0.0, 0.0][:2]
-    exact = any(map(terms.is_code, rarity))  # An embedding cannot tell one number from another.
-    return CONFIDENT if exact or first >= CLEAR_LEAD * second else CLOSE
+    return CONFIDENT if first >= CLEAR_LEAD * second else CLOSE
 
 
 def fuse(

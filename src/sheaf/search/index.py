@@ -128,8 +128,7 @@ class Index:
                 read = ((version, self._read(version[0])) for version in self.passages.drop_stale())
                 self.passages.add((version, document) for version, document in read if document)
                 self._keywords = None
-                keywords = Keywords(self._current_folder())
-                keywords.mirror(self.passages)
+                keywords = Keywords(self._current_folder(), self.passages)
                 self._keywords, self._seen = keywords, files + self._revisions(TOPIC)
             return self._keywords
 

@@ -25,28 +25,30 @@ class Ranking(NamedTuple):
 
 
 class Keywords:
-    """One opening of the index. Whoever opens or mirrors it must hold the index's lock."""
+    """The index, brought level with the store. Whoever makes one must hold the index's lock."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, store: PassageStore) -> None:
         builder = SchemaBuilder()
         builder.add_unsigned_field("passage", fast=True)
         builder.add_text_field("document", tokenizer_name="raw", index_option="basic")
         builder.add_text_field("text", tokenizer_name="terms", index_option="freq")
         self._schema = builder.build()
         try:
-            self._index = self._open(folder)
-        except ValueError:  # Damaged, or of another version. The database has all that it held.
-            shutil.rmtree(folder)
-            self._index = self._open(folder)
+            self._open(folder, store)
+        except (KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException:  # Damage can be a Rust panic, which is not an Exception.
+            shutil.rmtree(folder)  # The database has all that it held.
+            self._open(folder, store)
 
-    def _open(self, folder: Path) -> Index:
+    def _open(self, folder: Path, store: PassageStore) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        index = Index(self._schema, str(folder))
-        index.config_reader("manual")
-        index.register_tokenizer("terms", terms.analyzer())
-        return index
+        self._index = Index(self._schema, str(folder))
+        self._index.config_reader("manual")
+        self._index.register_tokenizer("terms", terms.analyzer())
+        self._mirror(store)
 
-    def mirror(self, store: PassageStore) -> None:
+    def _mirror(self, store: PassageStore) -> None:
         """Add and remove whole documents until it holds what the store does."""
         self._index.reload()
         listed = self._index.searcher().terms_with_prefix("document", "", Query.all_query())

@@ -87,6 +87,11 @@ class PassageStore:
             delete = "DELETE FROM searchable WHERE content = ?"
             connection.executemany(delete, [(content,) for content in contents])
 
+    def is_filed(self, content: str) -> bool:
+        """False once the document has been deleted for good."""
+        query = "SELECT 1 FROM file_contents WHERE content = ? LIMIT 1"
+        return bool(self._database.connection.execute(query, (content,)).fetchall())
+
     def quote(self, contents: Collection[str], run: int) -> None:
         with self._database.unhurried(), self._database.write() as connection:
             insert = "INSERT OR IGNORE INTO search_quotes VALUES (?, ?)"

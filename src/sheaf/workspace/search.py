@@ -1,5 +1,6 @@
 """`Workspace.index`: finding passages, and the switch for meaning search."""
 
+import asyncio
 import threading
 import time
 from collections.abc import Callable, Collection
@@ -10,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sheaf.errors import Message, SheafError
+from sheaf.records.record import Source
 from sheaf.records.value import Evidence
 from sheaf.search import showing
 from sheaf.search.index import Results
@@ -19,9 +21,9 @@ if TYPE_CHECKING:
     from sheaf.workspace.workspace import Workspace
 
 POLL_SECONDS = 1.0
+GLANCE_SECONDS = 0.2  # How often a long reading looks whether it must stop.
 EMBEDDING_SECONDS = 2.0  # What a search spends on new passages, when nothing else embeds them.
 LATEST_RUNS = 5  # Those among which one that is going is looked for.
-FILES_AT_ONCE = 4  # Read in the background. A run that starts meanwhile waits only for these.
 
 Progress = Callable[[int, int], None]  # Done, and in all.
 
@@ -50,6 +52,7 @@ class SearchIndex:
         self._database = workspace.services.database
         self._keeper: threading.Thread | None = None
         self._closing = threading.Event()
+        self._last_read = 0  # The id of the file that the background last tried.
         self._download: tuple[int, int] | None = None
         self._problem: Message | None = None
 
@@ -153,8 +156,9 @@ class SearchIndex:
             revisions = self._database.revisions()
             now = [revisions.get(topic) for topic in ("files", "settings", "search")]
             if now == seen and now != settled:
+                self._last_read = 0
                 try:
-                    while not self._closing.is_set() and not self._run_is_going():
+                    while not self._must_yield():
                         if not self._work_a_little():
                             settled, self._problem = now, None
                             break
@@ -163,17 +167,29 @@ class SearchIndex:
             seen = now
 
     def _work_a_little(self) -> bool:
-        documents = self._workspace.documents
-        unread = self._database.connection.execute(f"SELECT id {_UNREAD} LIMIT {FILES_AT_ONCE}")
-        if files := [documents.files.get(file_id) for (file_id,) in unread.fetchall()]:
-            documents.read([file.source for file in files])
-            if any(documents.files.get(file.id).state != "new" for file in files):
-                return True
+        query = f"SELECT id {_UNREAD} AND id > ? ORDER BY id LIMIT 1"
+        for (file_id,) in self._database.connection.execute(query, (self._last_read,)).fetchall():
+            self._last_read = file_id
+            with suppress(SheafError):  # The file has its reason, or has been deleted.
+                asyncio.run(self._read(self._workspace.documents.files.get(file_id).source))
+            return True
         self._index.catch_up()
         return bool(self._index.embed_some())
 
-    def _run_is_going(self) -> bool:
-        return any(run.state == "running" for run in self._workspace.runs.history(LATEST_RUNS))
+    async def _read(self, source: Source) -> None:
+        """Given up, between two pages, for a run or when the workspace closes."""
+        library, pool = self._workspace.services.library, self._workspace.runs.pool
+        reading = asyncio.create_task(library.read(source, pool.compute, lambda page, pages: None))
+        while not (await asyncio.wait([reading], timeout=GLANCE_SECONDS))[0]:
+            if self._must_yield():
+                return
+        reading.result()
+        if not self._index.passages.is_filed(source.content):  # It was deleted meanwhile.
+            library.forget(source.content)
+
+    def _must_yield(self) -> bool:
+        runs = self._workspace.runs.history(LATEST_RUNS)
+        return self._closing.is_set() or any(run.state == "running" for run in runs)
 
     def _unread(self) -> int:
         return int(self._database.connection.execute(f"SELECT count(*) {_UNREAD}").fetchall()[0][0])

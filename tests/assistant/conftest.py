@@ -1,0 +1,1 @@
+from tests.llm.connecting import connect  # noqa: F401
