@@ -31,8 +31,8 @@ from sheaf.fields.vocabulary.matcher import is_label
 
 GARBLED_SHARE = 0.3
 GARBLED_COPIES = 2  # Together they weigh as much as the clean reading.
-UNSEEN_ERRORS = 3  # Users' templates have erred about this much more often on a first run.
-SILENT_COST = 8  # One wrong and unflagged value is as bad as this many flags.
+UNSEEN_ERRORS = 2  # Users' templates have erred about this much more often on a first run.
+MOST_FLAGGED = 0.1  # The threshold is the highest that flags no more than this share of values.
 RIDGE = 1.0
 
 READER = Path(sheaf.fields.reader.__path__[0])
@@ -124,10 +124,7 @@ def main() -> None:
     def share(chosen: NDArray[np.bool_]) -> float:
         return float(weights[chosen].sum() / weights.sum())
 
-    def cost(threshold: float) -> float:
-        return share(sure < threshold) + SILENT_COST * share((sure >= threshold) & (right == 0))
-
-    threshold = min((step / 100 for step in range(50, 100)), key=cost)
+    threshold = max(step / 100 for step in range(100) if share(sure < step / 100) <= MOST_FLAGGED)
     result = dict(zip(("bias", *Signs._fields), map(float, fitted.round(2)), strict=True))
     result["threshold"] = threshold
     print(json.dumps(result), f"\n{len(rows)} values, {share(right == 0):.1%} wrong")

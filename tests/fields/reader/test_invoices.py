@@ -268,7 +268,7 @@ def test_a_rail_ticket_is_a_row():
 @pytest.mark.parametrize(
     "text",
     [
-        "!个人简历\n姓名：林晓\n电话：13800138000\n\n2020.01-2022.12  苏州云岫科技有限公司  工程师",
+        "!个人简历\n姓名：林晓\n电话：13800138000\n\n2020.01-2022.12  云岫科技",
         "!Jo Marsh\njo@example.org\n\nExperience\nHarbour Tools Ltd, 2019 to 2024\nLed the billing team",
         "!PURCHASE ORDER\nOrder no: 4711\nDate: 4 March 2026\n\nTotal     $10.00",
     ],
@@ -292,3 +292,9 @@ def test_notes_and_data_about_invoices_are_set_aside(name, text):
     from sheaf.documents.read import read_document
 
     assert read(read_document(text.encode(), name)).status is Status.SKIPPED
+
+
+def test_a_reference_is_neither_a_currency_nor_an_original_invoice():
+    record = invoice("Total     10.00", head="Invoice No: A-1001      Our ref: RM/jt/4402")
+    assert record.fields["currency"].data is None
+    assert record.fields["original_invoice_number"] == Value(None, Kind.IDENTIFIER)

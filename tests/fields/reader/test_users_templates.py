@@ -17,7 +17,7 @@ def field(name, type="string", desc="", **more):
     [
         "Vessel: Coral Envoy      Voyage: 051W",
         "Ship name        Coral Envoy\nVoyage           051W",
-        "Shipper          Vessel           Due in port\nAcme Ltd         Coral Envoy      19 May 2026",
+        "Shipper      Vessel          Due in port\nAcme Ltd     Coral Envoy     19 May 2026",
         "Vessel / Voyage\nCoral Envoy / 051W",
         "Coral Envoy\nVessel",
         "The goods left Bremen last week aboard the Coral Envoy. She will berth soon.",
@@ -234,3 +234,17 @@ def test_any_page_is_read_and_every_value_is_quoted_from_it(text, template, kind
         for value in values.values():
             assert value.data is None or set(value.evidence.text) <= letters
             assert value.data is None or value.typed is not None
+
+
+def test_a_bare_cross_ticks_an_option_and_a_box_number_is_no_value():
+    record = read(
+        """
+        35 Gross weight        38 Net weight
+        3,862                  3,640
+
+        Class of work
+        Electrical       X Solar        Signage
+        """,
+        [field("Gross weight", "number"), field("Work", "enum", options=["Electrical", "Solar"])],
+    )
+    assert data(record, "Gross weight", "Work") == ["3862", "Solar"]

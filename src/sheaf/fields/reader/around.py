@@ -218,7 +218,7 @@ def _crossed(c: "Candidate", beside: str, over: str) -> Iterator[Tie]:
     if not column:
         head = next((s for s in sheet.upwards(spot, 2.5) if not words.DIGIT.search(s.text)), None)
         near = as_label(head) if head and width(head.text) < LONGEST_LABEL / 2 else ""
-        column = near or as_label(sheet.column_heading(spot))
+        column = near or (as_label(sheet.column_heading(spot)) if c.amount else "")
         if words.TOTAL.match(row) and (not beside or _has_figure_right(sheet, spot)):
             yield Tie(column, "column", TOTAL_OF_COLUMN)
         elif not beside:

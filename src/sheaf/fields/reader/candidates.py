@@ -30,6 +30,7 @@ WRAPS_AT = 24  # A shorter value is not taken to go on in the next line.
 
 _OFFICIAL_NUMBER = re.compile(
     r"(?:^|(?<=[ ，（为]))[\u4e00-\u9fff]{1,8}[〔\[【(（]20\d\d[〕\]】)）]第?\d+号"
+    r"|^[\u4e00-\u9fff]{1,6}字第?\d{4,}号?$"
 )
 _GROUPED_CODE = re.compile(
     r"(?<![\w/.-])(?:^[A-Z]{2} ?)?[\d*]{1,9}(?:(?: ?[-/] ?|[ .])[A-Z]{0,2}[\d*]{1,9}){1,8}(?![\w%])"

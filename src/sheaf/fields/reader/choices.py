@@ -33,8 +33,10 @@ _YES_NO = {
     "no": ("no", "n", "false", "none", "否", "无", "不需要", "nein", "non", "nee", "☐", "□"),
 }
 _SHARED = {"$": ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN", "TWD"), "¥": ("CNY", "JPY")}
+_IN_A_CODE = re.compile(r"[A-Za-z][/-](?![\d,]+\.\d\d)\w")
 _BOX = re.compile(
-    rf"[{words.TICKED}]|[\[(（【] ?[xX×√✓] ?[\])）】]|^[X×](?= \w)|(?P<empty>[☐□○◯]|[\[(（【] *[\])）】])"
+    rf"[{words.TICKED}]|[\[(（【] ?[xX×√✓] ?[\])）】]|^[X×](?= \w)"
+    r"|(?P<empty>[☐□○◯]|[\[(（【] *[\])）】])"
 )
 
 
@@ -253,7 +255,8 @@ def rank_currencies(
 
 @lru_cache(maxsize=8192)
 def _currencies_in(text: str) -> tuple[tuple[int, int, str, str], ...]:
-    return tuple(find_currencies(text))
+    found = find_currencies(text)  # RM/jt/4402 is a reference, not ringgit.
+    return tuple(m for m in found if not (m.symbol != m.code and _IN_A_CODE.match(text, m.end - 1)))
 
 
 def _hinted(wanted: Wanted, traits: Traits) -> list[Ranked]:

@@ -66,7 +66,8 @@ def windows(lead: str) -> list[Tie]:
             return [Tie(lead, "before", BESIDE)]
         endings = [clause[-size:] for size in (4, 8, 20)]
     else:
-        endings = [" ".join(pieces[-size:]) for size in (2, 4, 12)]
+        nearest = 3 if len(pieces) > 3 and is_label(" ".join(pieces[-3:])) else 2
+        endings = [" ".join(pieces[-size:]) for size in (nearest, 4, 12)]
         if len(pieces) <= 5 and clause == lead:
             whole = [Tie(lead, "before", BESIDE)]
             brief = len(pieces) <= 2 or is_label(lead)

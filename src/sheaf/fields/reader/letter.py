@@ -93,7 +93,8 @@ class Letter:
         for logo in (c for c in front[:3] if company_likeness(c.data) <= A_COMPANY):
             # A logo's word stands for the company whose name holds it.
             companies = (c for c in free if company_likeness(c.data) > A_COMPANY)
-            if full := next((c for c in companies if key_of(logo.data) in key_of(c.data)), None):
+            word = key_of(re.sub(r"\.[a-z]+$", "", logo.data))
+            if full := next((c for c in companies if word in key_of(c.data)), None):
                 senders[full] = min(SUREST, senders[full] / 2 + senders[logo])
                 senders[logo] /= 3
         return senders

@@ -31,7 +31,7 @@ _COUNT = re.compile(
 _QUOTED = re.compile(r"(?<=[《“\"])[^《》“”\"]{2,60}(?=[》”\"])")
 # Where a Chinese value ends although no punctuation does.
 _GOES_ON = re.compile(
-    r"(?<=..)(?:起运|出发|发[往出]|运[往至]|参加|进行|办理|使用|担任|至|到|前往|[(（])"
+    r"(?<=..)(?:起运|出发|发[往出]|运[往至]|拜访|出差|洽谈|调研|培训|参加|进行|办理|使用|担任|至|到|前往|[(（])"
 )
 
 

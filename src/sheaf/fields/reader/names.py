@@ -22,6 +22,7 @@ _TAIL = re.compile(
     # A registration number, an aside, an address, a form of address, a job title.
     r" ?[(（]?(?i:\b(?:co\.? ?)?(?:no|reg)\.?:? ?)?\b[A-Z]{0,2}\d{5,}(?:-?[A-Z]\b|[)）]).*$"
     r"|(?<=[\u3400-\u9fff)）])(?: +[\d(（]|[(（](?:以下|下称|简称)|[，。]).*$"
+    r"|(?<=^[\u3400-\u9fff]{2})[(（]\w+[)）]$|(?<=^[\u3400-\u9fff]{3})[(（]\w+[)）]$"
     r"|(?<=\w{3})(?:, | - )[^,]*\d.*$"
     r"|(?<=[\u3400-\u9fff]{2}) ?(?:先生|女士|同志|同学|小姐)(?:/女士)?$"
     r"|(?<=[a-z]), (?:[A-Z][a-z]+ ){0,2}(?:Manager|Officer|Partner|President|Counsel|C[EFO]O"

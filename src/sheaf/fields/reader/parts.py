@@ -10,7 +10,8 @@ from sheaf.fields.vocabulary.matcher import find_labels, is_label
 LONGEST_LABEL = 48  # Characters; a Chinese one counts for three.
 
 _SEPARATOR = re.compile(
-    r" [·•|●▪■◦] |(?<=\d{4}) [-–—] (?=[A-Za-z]{2,}[ .:-][A-Za-z])| ?[|｜] ?|[；;] ?(?=[^；;]{1,24}[:：])|\.{4,}|…{2,}"
+    r" [·•|●▪■◦] |(?<=\d{4}) [-–—] (?=[A-Za-z]{2,}[ .:-][A-Za-z])"
+    r"| ?[|｜] ?|[；;] ?(?=[^；;]{1,24}[:：])|\.{4,}|…{2,}"
 )
 _COLON = re.compile(r"(?<!\d)[:：](?!//)|[:：](?![\d/])|：")
 _WORD_START = re.compile(r"(?<=[ ，,。（(、])[^ ]")
@@ -83,6 +84,9 @@ def _split(text: str, start: int, end: int) -> list[Part]:
         return [_part(text, chunk[number.end() :], end, end)]  # A question of a form.
     if (number := _BOX_NUMBER.match(chunk)) and find_labels(chunk):
         return [_part(text, chunk[number.end() :], end, end)]
+    box, _, rest = chunk.partition(" ")
+    if box.isdigit() and len(box) < 3 and " " in rest and rest[0].isupper() and is_label(rest):
+        return [_part(text, rest, end, end)]
     return [_part(text, "", start, end)]
 
 

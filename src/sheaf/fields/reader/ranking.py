@@ -81,6 +81,9 @@ def _fitting(wanted: Wanted, found: Candidates) -> list[tuple[Candidate, float]]
             (c for s in wanted.sorts for c in found.of(s)), wanted.shape
         )
     fitting = found.fits[wanted.shape] + fits_of(more, wanted.shape)
+    if wanted.form and wanted.shape == "identifier":
+        spaced = (c for c in found.of("text") if " " in c.data and wanted.form.fullmatch(c.data))
+        fitting += ((c, 0.0) for c in spaced)
     if wanted.form or wanted.unit:
         return [(c, fit + _speaks(c, wanted)) for c, fit in fitting]
     return fitting

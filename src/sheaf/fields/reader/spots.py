@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from sheaf.documents.model import Cell, Page
-from sheaf.fields.reader.names import rest_of_name
+from sheaf.fields.reader.names import A_COMPANY, company_likeness, rest_of_name
 from sheaf.fields.reader.parts import Part, parts_of
 from sheaf.fields.reader.words import DIGIT, HAN, LETTER
 from sheaf.fields.vocabulary.matcher import is_label
@@ -17,6 +17,7 @@ from sheaf.records.value import Box, Evidence
 SAME_ROW = 0.4  # The share of the lower height that two spots on one row have in common.
 SPACED_OUT = 7  # The widest gap inside a label such as 合    计.
 STACKED = 1.6  # The widest gap inside a label that is written downwards.
+WORD_SPACE = 0.7
 BROKEN = 1.4  # The widest gap inside a label or a name.
 LEADING = 0.9  # The widest gap between the lines of a paragraph.
 FULL_LINE = 0.55  # A line of running text covers this share of the page's width.
@@ -260,6 +261,8 @@ def _one_thing(left: Spot, right: Spot) -> bool:
         for r in left.page.rules
     ):
         return False
+    if right.x0 - left.x1 < WORD_SPACE * left.size and company_likeness(right.text) > A_COMPANY:
+        return not is_label(left.text) and left.styled_like(right)
     if is_label(f"{left.text} {right.text}") or rest_of_name(left.text, right.text):
         return True
     loose = left.page.kind == "scan" and not DIGIT.search(left.text + right.text[:4])

@@ -16,7 +16,7 @@ LARGE = 1.2  # Times the size of the body text.
 FIRST_LINES, HEAD_LINES, LARGE_LINES = 3, 15, 30  # How far down plain, bold and large titles come.
 
 # How surely a value is the document's own, by where it stands.
-IN_TITLE, NEXT_TO_TITLE, NEAR_TITLE = 1.0, 0.8, 0.55
+IN_TITLE, NEXT_TO_TITLE, NEAR_TITLE = 1.15, 0.8, 0.55
 OF_ANOTHER_KIND = -0.5
 
 
@@ -56,7 +56,12 @@ class Titles:
         labelled = c.ties.own or c.part.label
         if c.sort == "date" and not labelled and self._is_dateline(c):
             return IN_TITLE if c.spot.top < c.spot.page.height / 2 else NEXT_TO_TITLE
-        if c.sort == "code" and c.ties.own and (named := self._names_this_kind(c.ties.own)):
+        if (
+            c.sort == "code"
+            and c.ties.own
+            and c.spot not in self.spots
+            and (named := self._names_this_kind(c.ties.own))
+        ):
             return named
         for title in self.spots:
             if c.spot is title:
@@ -77,7 +82,8 @@ class Titles:
         spot = c.spot
         if spot.page is not self.front[0].page or c.end < len(spot.text) - 1:
             return False
-        headed = spot.cell and any(t.way == "above" and t.strength > 0.9 for t in c.ties.all)
+        above = any(tie.way == "above" and tie.strength > 0.9 for tie in c.ties.all)
+        headed = spot.cell and (above or c.sheet.right(spot))  # It is a cell of a table.
         return bool(words.DATELINE.fullmatch(spot.text, 0, c.start) and (c.start or not headed))
 
     def _names_this_kind(self, label: str) -> float:

@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from sheaf.fields.reader import words
 from sheaf.fields.reader.candidates import Candidate, Candidates, Sort
+from sheaf.fields.reader.inline import RUNNING
 from sheaf.fields.reader.letter import Letter
 from sheaf.fields.reader.titles import Titles
 from sheaf.fields.template import Template, Trait
@@ -46,7 +47,8 @@ class Traits:
 
     def _end(self, trait: Trait, sort: Sort) -> dict[Candidate, float]:
         if (trait, sort) not in self._ends:
-            peers = self.found.of(sort)[:: 1 if trait == "first" else -1]
+            peers = [c for c in self.found.of(sort) if c.start - c.part.start < RUNNING]
+            peers = peers if trait == "first" else peers[::-1]
             unclaimed = next((c for c in peers if not is_label(c.ties.own)), None)
             ends = {unclaimed: FIRST_UNCLAIMED} if unclaimed else {}
             self._ends[trait, sort] = ends | dict.fromkeys(peers[:1], 1.0)
