@@ -263,7 +263,7 @@ export function Grid({ ref, ...props }: Props) {
           if (editing) return;
           event.preventDefault();
           const text = event.clipboardData.getData("text/plain");
-          attempt(() => props.onPaste(text));
+          if (text) attempt(() => props.onPaste(text)); // A copied picture must not clear the cells.
         }}
       />
       {[{ ...gutter, id: "" }, ...columns].flatMap(({ id, head, foot }) => [

@@ -71,4 +71,4 @@ def _serve_until_stopped(server: "Server") -> None:
     complain(SERVING)
     print(server.address, flush=True)
     while True:
-        time.sleep(3600)  # Unlike waiting on a lock, Ctrl+C ends a sleep on Windows too.
+        time.sleep(0.25)  # Short: a signal that lands on another thread does not end a sleep.
