@@ -116,6 +116,35 @@ def test_sums_come_from_the_database(workspace, assistant, costs, connect):
     assert '"0.30"' in server.requests[1].text
 
 
+@pytest.mark.parametrize("provider", ["anthropic", "gemini"])
+def test_the_tools_work_in_the_other_protocols(assistant, connect, provider):
+    script = Say(tool=("search", {"query": "deposit"})), 'Soon [1: "within 14 days"]'
+    connect(*script, provider=provider, key="test-key-1")
+    exchange = assistant.ask("When?")
+    assert ([each.quote for each in exchange.citations], codes(exchange)) == (
+        ["within 14 days"],
+        [],
+    )
+
+
+def test_a_column_is_filled_from_the_documents(workspace, assistant, connect):
+    workspace.run("invoice", sample_folder("invoice") / "us-goods.pdf")
+    column = {
+        "table": "invoice",
+        "title": "Billed on",
+        "kind": "date",
+        "description": "Invoice date",
+    }
+    connect(Say(tool=("add_column", column)), "Here.")
+    [proposal] = assistant.ask("Add the date.").proposals
+    workspace.models.remove("cheap")
+    assistant.apply(proposal.id, wait=True)
+    [row] = workspace.tables.page("invoice").rows
+    assert row.cells["Billed on"].data == row.cells["issue_date"].data
+    assistant.undo(proposal.id)
+    assert "Billed on" not in workspace.tables.page("invoice").rows[0].cells
+
+
 def test_a_number_that_the_model_worked_out_itself_is_flagged(assistant, costs, connect):
     query = {"table": "costs", "sum": ["amount"]}
     connect(Say(tool=("query_table", query)), "It is $5.30, and 231.30 with the balance of 226.")

@@ -110,6 +110,16 @@ def test_deleted_text_leaves_every_file_even_where_a_run_quoted_it(workspace, no
     assert found(workspace, "押金") == ["deposit"]
 
 
+def test_the_node_can_keep_to_each_items_own_document(workspace, notes):
+    config = {"query": "invoice total", "this_document": True}
+    records = workspace.documents.records(notes[name].id for name in ("other", "tax"))
+    run = workspace.run(
+        {"nodes": [{"id": "a", "type": "search", "config": config}]}, records=records
+    )
+    listed = [record.fields["passages"].data for record in run.records()]
+    assert listed == [[f"other.md, p. 1: {NOTES['other']}"], []]
+
+
 def test_a_lost_or_damaged_index_is_made_again(workspace, notes):
     index = workspace.folder / "index"
 

@@ -12,6 +12,7 @@ from sheaf.assistant.sources import Sources
 from sheaf.errors import Message, NotFoundError, SheafError
 from sheaf.library.files import File
 from sheaf.library.walk import walk
+from sheaf.storage.places import expanded
 from sheaf.workspace.workspace import Workspace
 
 Json = dict[str, Any]
@@ -40,13 +41,13 @@ class Reach:
         self.sources = Sources(workspace)
         self.figures: list[Figures] = []
         self.selection: tuple[int, ...] = ()  # The rows that the person has selected.
-        self.folders = [folder.expanduser().resolve() for folder in folders]
+        self.folders = [expanded(folder).resolve() for folder in folders]
 
     def paths(self, named: Sequence[str]) -> list[Path]:
         """Links are followed first, so that one cannot lead out of the folders."""
         base = self.folders[0] if self.folders else Path()
         try:
-            paths = [self._inside(base / Path(name).expanduser(), name) for name in named]
+            paths = [self._inside(base / expanded(name), name) for name in named]
             for found in walk(paths, leave_out=self.workspace.folder):
                 self._inside(found.path, found.file)
         except (OSError, RuntimeError) as error:  # Such as a link to itself.

@@ -12,7 +12,7 @@ import numpy as np
 from sheaf.documents.characters import is_wide
 from sheaf.errors import Language, SheafError
 from sheaf.search.vectors import Vector
-from sheaf.storage.places import home
+from sheaf.storage.places import expanded, home
 
 DEFAULT_MODELS: dict[Language, str] = {
     "en": "Xenova/all-MiniLM-L6-v2",
@@ -55,7 +55,7 @@ def is_here(model: str) -> bool:
 
 def fetch(model: str, progress: Progress) -> str:
     """Download it unless it is here. Gives the name to remember it by."""
-    if (path := Path(model).expanduser()).is_dir():
+    if (path := expanded(model)).is_dir():
         model = str(path.resolve())
     elif not _HUB_NAME.fullmatch(model):
         raise unusable(model, "no such folder")
@@ -82,7 +82,7 @@ def _download(model: str, progress: Progress) -> None:
 
     class Reporter(tqdm):
         def __init__(self, *_: Any, total: int | None = None, initial: int = 0, **__: Any) -> None:
-            super().__init__(total=total, initial=initial, disable=True)
+            super().__init__(total=total, initial=initial, disable=True)  # type: ignore[no-untyped-call]
 
         def update(self, n: int = 1) -> None:
             self.n += n
