@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from sheaf.errors import SheafError
 from sheaf.records.record import Source, Status
 from sheaf.records.value import Data, Evidence, Kind
 from sheaf.tables import columns, editing, merges, rows
@@ -58,6 +59,7 @@ class Tables(TableFiles):
     def edit(self, table: TableRef, edits: Sequence[Edit]) -> None:
         with self._acting(table, "edit") as action:
             editing.edit(action, edits, self._locate if len(edits) <= EDITS_TO_LOCATE else None)
+            self._recheck(action)
             action.announce_approvals()
 
     def set(
@@ -70,6 +72,7 @@ class Tables(TableFiles):
     ) -> None:
         with self._acting(table, "confirm") as action:
             editing.confirm(action, row, column, alternative)
+            self._recheck(action)
             action.announce_approvals()
 
     def approve(self, table: TableRef, row_ids: Sequence[int]) -> None:
@@ -103,6 +106,7 @@ class Tables(TableFiles):
         row_ids = self._ids(found, replace(at, rows=len(lines)))
         with self._acting(table, "paste") as action:
             editing.paste(action, row_ids, names, lines)
+            self._recheck(action)
             action.announce_approvals()
 
     def add_rows(self, table: TableRef, count: int = 1, parent: int | None = None) -> list[int]:
@@ -227,6 +231,17 @@ class Tables(TableFiles):
             yield action
         for listener in self.listeners if action.corrections else ():
             listener(action.corrections)
+
+    def _recheck(self, action: Action) -> None:
+        templates = self._workspace.services.templates
+        if action.corrections and (name := action.corrections[0].template):
+            from sheaf.workspace.rechecking import recheck
+
+            try:
+                template = templates.get(name)
+            except SheafError:  # The edit stands even if its template is gone.
+                return
+            recheck(action, template)
 
     def _locate(self, source: Source, column: TableColumn, data: Data) -> Evidence | None:
         from sheaf.fields.ground import ground

@@ -230,8 +230,18 @@ def result_row(record: Record, names: Sequence[str], language: Language = "en") 
         "fields": dict.fromkeys(names if read else ()) | _data(fields),
         "items": [_data(item) for item in record.items],
         "review": record.review,
+        **({"flags": flags} if (flags := _flags(record, language)) else {}),
         "evidence": {n: _evidence(value.evidence) for n, value in fields.items() if value.evidence},
     }
+
+
+def _flags(record: Record, language: Language) -> dict[str, Data]:
+    """Why each name under "review" is there."""
+    flags: dict[str, Data] = {n: v.flag.text(language) for n, v in record.fields.items() if v.flag}
+    in_items = (v.flag.text(language) for item in record.items for v in item.values() if v.flag)
+    if reasons := " ".join(dict.fromkeys(in_items)):
+        flags["items"] = reasons
+    return flags
 
 
 def _data(fields: Fields) -> dict[str, Data]:
