@@ -3,6 +3,7 @@ import sqlite3
 import pytest
 
 from sheaf.llm.prompt import ToolCall, Turn
+from sheaf.workspace.erasing import erase
 
 
 def texts(window):
@@ -65,3 +66,20 @@ def test_a_prompt_holds_earlier_turns_only_through_the_node(workspace, connect):
     assert f"{prompt.system}\n{prompt.turns[0].text}" in [
         request.text for request in server.requests
     ]
+
+
+def test_recalled_text_goes_with_the_document_that_it_came_from(workspace, connect, tmp_path):
+    connect("Noted.")
+    for name in ("a-quokka", "b"):
+        (tmp_path / f"{name}.txt").write_text(f"Note {name}", encoding="utf-8")
+    memory = {"conversation": "all", "into": "history", "append": "Saw {{ file }} first"}
+    writer = {"agent": "writer", "facts": ["history"], "prompt": "Before: {{ history }}."}
+    nodes = [
+        {"id": "recall", "type": "memory", "config": memory, "next": "write"},
+        {"id": "write", "type": "agent", "config": writer},
+    ]
+    run = workspace.run({"nodes": nodes}, sorted(tmp_path.glob("*.txt")))
+    first, second = run.records()
+    assert second.fields["history"].data == "user: Saw a-quokka.txt first"
+    erase(workspace, [workspace.documents.files.get(first.source.file_id)])
+    assert b"Saw a-quokka" not in workspace.services.database.path.read_bytes()

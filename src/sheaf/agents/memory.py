@@ -73,6 +73,15 @@ class Memory:
             kept.pop()
         return Window(tuple(reversed(kept)), last or 0, total - len(kept))
 
+    def quoted(self, conversation: str, window: Window) -> list[str]:
+        """The documents that these turns quote."""
+        rows = self._database.connection.execute(
+            "SELECT DISTINCT content FROM turn_contents WHERE turn IN (SELECT id FROM turns"
+            " WHERE conversation = ? AND id <= ? ORDER BY id DESC LIMIT ?) ORDER BY content",
+            (conversation, window.last, len(window.turns)),
+        )
+        return [content for (content,) in rows]
+
     def before(self, key: str) -> int | None:
         """The `until` that leaves out the turn added with this key, if there is one."""
         rows = self._database.connection.execute("SELECT id FROM turns WHERE key = ?", (key,))

@@ -99,11 +99,15 @@ class Ledger:
         return [Spending(*row) for row in rows]
 
     def forget(self, content: str) -> None:
-        """The words go, and the amounts stay."""
+        """The words go, and the amounts stay.
+
+        Any prompt may hold the document's text in a run that recalled it or found it by a search.
+        """
         with self._database.write() as connection:
             connection.execute(
                 "UPDATE model_calls SET key = NULL, prompt = NULL, reply = NULL"
-                " WHERE id IN (SELECT call FROM model_call_contents WHERE content = ?)",
+                " WHERE id IN (SELECT call FROM model_call_contents WHERE content = ?1)"
+                " OR run IN (SELECT CAST(run AS TEXT) FROM search_quotes WHERE content = ?1)",
                 (content,),
             )
             connection.execute("DELETE FROM model_call_contents WHERE content = ?", (content,))

@@ -54,10 +54,15 @@ class MemoryNode(WorkspaceNode[MemoryConfig]):
         )
 
     async def run_all(self, records: Sequence[Record], step: Step) -> Sequence[Result]:
+        quoted: set[str] = set()
         with self.services.database.write():
-            return [self._one(r, key, step) for r, key in zip(records, step.keys, strict=True)]
+            keyed = zip(records, step.keys, strict=True)
+            results = [self._one(record, key, step, quoted) for record, key in keyed]
+        if quoted:
+            self.services.search.passages.quote(quoted, int(step.run))
+        return results
 
-    def _one(self, record: Record, key: str, step: Step) -> Result:
+    def _one(self, record: Record, key: str, step: Step, quoted: set[str]) -> Result:
         config, memory, names = self.config, self.services.memory, step.names(record)
         conversation = self._name.render(names)
         result = Result()
@@ -67,10 +72,13 @@ class MemoryNode(WorkspaceNode[MemoryConfig]):
                 conversation, turns=config.turns, tokens=config.tokens, until=until
             )
             text = "\n".join(f"{turn.role}: {turn.text}" for turn in window.turns)
+            recalled = memory.quoted(conversation, window)
+            quoted.update(recalled)
             trace = {
                 "conversation": conversation,
                 "until": window.last,
                 "left_out": window.left_out,
+                "contents": recalled,  # By these the step is erased with a document it quotes.
             }
             result = Result({config.into: Value(text, Kind.TEXT)}, trace=trace)
         if config.append:
