@@ -5,9 +5,12 @@ import openpyxl
 import pytest
 
 from sheaf.errors import SheafError
+from sheaf.records.schema import Column
 from sheaf.tables.importing.records import read_records
 from sheaf.tables.importing.shaping import Options
 from sheaf.tables.importing.sheets import convert
+from sheaf.tables.sheet import Sheet
+from sheaf.tables.transfer import import_sheet
 
 CLEAN = "编号,name,amount,day\n001,张三,1234.5,2026-03-25\n010,李四,-3,2026-04-03\n"
 ROWS = [
@@ -164,3 +167,15 @@ def test_convert_keeps_an_ambiguous_column_as_text_unless_told(tmp_path):
     assert "--dates" in notice.en and read(tmp_path / "o.jsonl")[0]["day"] == "03/04/2026"
     convert(tmp_path / "a.csv", tmp_path / "o.jsonl", Options(dates="mdy"))
     assert read(tmp_path / "o.jsonl")[0]["day"] == "2026-03-04"
+
+
+def test_a_table_says_that_it_is_incomplete_until_its_last_row_is_in(workspace):
+    catalog, seen = workspace.services.tables.catalog, []
+
+    def lines():
+        seen.extend(table.name for table in catalog.all())
+        yield ["x"]
+
+    import_sheet(workspace.services.database, "stock", Sheet("", [Column("a")], lines(), ["a"]))
+    assert [name[:11] for name in seen] == ["[incomplete"]
+    assert [table.name for table in catalog.all()] == ["stock"]

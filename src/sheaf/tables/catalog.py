@@ -50,7 +50,7 @@ class Catalog:
 
     def create(self, name: str, parent: int | None = None) -> Table:
         with self._database.write("tables") as connection:
-            name = self._free(name) if parent is None else name + ITEMS_SUFFIX
+            name = self.free(name) if parent is None else name + ITEMS_SUFFIX
             [(table_id,)] = connection.execute(
                 "INSERT INTO tables (name, parent, layout) VALUES (?, ?, ?) RETURNING id",
                 (name, parent, b"{}"),
@@ -60,7 +60,7 @@ class Catalog:
     def rename(self, table: Table, name: str) -> None:
         with self._database.write("tables", f"table:{table.id}") as connection:
             if name.strip() != table.name:
-                self._name(table, self._free(name))
+                self._name(table, self.free(name))
             connection.execute("UPDATE tables SET binned = 0 WHERE ? IN (id, parent)", (table.id,))
 
     def bin(self, table: Table) -> None:
@@ -132,7 +132,7 @@ class Catalog:
             (name, table.id, ITEMS_SUFFIX),
         )
 
-    def _free(self, name: str) -> str:
+    def free(self, name: str) -> str:
         name = checked_name(name)
         if self.find(name):
             raise SheafError(

@@ -25,6 +25,7 @@ from sheaf.tables.sheet import Flagged, Line, Merge, Sheet, distinct, flattened
 from sheaf.tables.views import Views
 
 ROWS_A_COMMIT = 20_000  # Between commits, others can write.
+UNFINISHED = "[incomplete 未完成]"
 
 Choice = Mapping[
     str, str | None
@@ -131,9 +132,12 @@ def _exportable(table: Table, name: str) -> Column:
 
 
 def import_sheet(database: Database, name: str, sheet: Sheet) -> Table:
-    """A new table, or none if the file turns out to be faulty."""
+    """A new table, or none if the file turns out to be faulty.
+
+    It gets its name last, so that one which a power cut left unfinished says so.
+    """
     catalog = Catalog(database)
-    table = catalog.create(name)
+    table = catalog.create(catalog.unused(f"{UNFINISHED} {catalog.free(name)}"))
     try:
         names = distinct(column.name.lstrip("@") or "_" for column in sheet.columns)
         headings = sheet.headings or names
@@ -152,10 +156,11 @@ def import_sheet(database: Database, name: str, sheet: Sheet) -> Table:
             _stored(table, line, spans.get(i, ())) for i, line in islice(lines, ROWS_A_COMMIT)
         ]:
             _append(database, table, batch, bool(spans))
+        catalog.rename(table, name)
     except BaseException:
         catalog.erase(table)
         raise
-    return table
+    return catalog.get(table.id)
 
 
 def _spans_by_row(merges: Sequence[Merge], head: int) -> dict[int, list[Span]]:
