@@ -107,6 +107,21 @@ def test_text_shows_values_as_people_write_them(text, expected):
     assert TextTemplate(text).render(NAMES) == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{% set n = namespace(s='x') %}{% for i in range(99) %}{% set n.s = n.s*2 %}{% endfor %}",
+        "{% set s = 'x' %}" + "{% for s in [s ~ s] %}" * 60 + "{% endfor %}" * 60,
+        "{% macro f(s) %}{{ f(s ~ s) }}{% endmacro %}{{ f('x') }}",
+        "{% set s = 'x' * 1000000 %}{% for i in range(9999) %}{{ s }}{% endfor %}",
+    ],
+    ids=["set", "for", "macro", "repeated"],
+)
+def test_text_that_keeps_growing_is_stopped_early(text):
+    with pytest.raises(SheafError, match=r"cannot be filled in"):
+        TextTemplate(text).render({})
+
+
 def test_a_value_is_never_read_as_a_template():
     filled = Shape({"a": ["{{ x }}", "<{{ x }}>", "{{ n }}"]}).fill({"x": "{{ n }}", "n": 1})
     assert filled == {"a": ["{{ n }}", "<{{ n }}>", 1]}

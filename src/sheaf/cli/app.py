@@ -5,6 +5,7 @@ import os
 import pkgutil
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,7 +13,7 @@ from typer.models import CommandInfo
 
 import sheaf
 from sheaf.cli import commands
-from sheaf.cli.session import COULD_NOT_START, WorkspaceOption, complain
+from sheaf.cli.session import COULD_NOT_START, WorkspaceOption, complain, explained
 from sheaf.errors import SheafError
 
 FIRST_IN_HELP = ("demo", "run", "resume", "watch", "teach", "eval", "parse", "add", "search", "ask")
@@ -48,11 +49,15 @@ def _root(
 
 
 def main() -> None:
+    for name in ("stdin", "stdout", "stderr"):  # Closed, or never there, as under pythonw.
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("r+", encoding="utf-8"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Chinese must survive a C locale and a pipe.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        build()(prog_name="sheaf")
+        with explained():
+            build()(prog_name="sheaf")
     except SheafError as error:
         complain(error.message)
         sys.exit(COULD_NOT_START)

@@ -34,11 +34,37 @@ def opened(folder: Path | None) -> Iterator["Workspace"]:
     with Workspace(folder) as workspace:
         language = workspace.settings.language
         try:
-            with workspace.services.database.explained():
+            with explained(), workspace.services.database.explained():
                 yield workspace
         except SheafError as error:
             print(f"sheaf: {printable(error.message.text(language))}", file=sys.stderr)
             raise typer.Exit(COULD_NOT_START) from None
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """What the system can refuse in any command: a path, the output, or an argument."""
+    try:
+        yield
+    except BrokenPipeError:  # Its reader, such as `head`, has had enough.
+        raise
+    except OSError as error:
+        cause, name = error.strerror or error, error.filename
+        raise SheafError(
+            "cli.system",
+            f"Could not use {name or 'a file or the output'}: {cause}. Check it and try again.",
+            f"无法使用{f' {name}' if name else '文件或输出'}：{cause}。请检查后重试。",
+        ) from error
+    except OverflowError as error:
+        raise SheafError(
+            "cli.huge_number", "A number is far too large. Check it.", "数字过大。请检查。"
+        ) from error
+    except UnicodeEncodeError as error:
+        raise SheafError(
+            "cli.broken_text",
+            f"The text {error.object[:80]!a} holds a broken character. Set the terminal to UTF-8.",
+            f"文本 {error.object[:80]!a} 含有损坏的字符。请把终端编码设为 UTF-8。",
+        ) from error
 
 
 def speaker(workspace: "Workspace") -> Callable[[str, str], str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sheaf.errors import NotFoundError
+from sheaf.storage.places import expanded
 
 _DIGITS = re.compile(r"([0-9]{1,30})")
 
@@ -19,9 +20,9 @@ class Found(NamedTuple):
 
 def walk(paths: Iterable[str | os.PathLike[str]], leave_out: Path) -> Iterator[Found]:
     """Raises at once for a missing path. Hidden folders and `leave_out` are not entered."""
-    given = [Path(os.path.abspath(Path(path).expanduser())) for path in paths]  # noqa: PTH100
+    given = [Path(os.path.abspath(expanded(path))) for path in paths]  # noqa: PTH100
     for path in given:
-        if not path.exists():
+        if not os.path.exists(path):  # noqa: PTH110 (no error for an odd name)
             raise NotFoundError(
                 "file.missing",
                 f"There is no file or folder {readable(str(path))}. Check the path.",

@@ -7,7 +7,7 @@ from typing import Any
 
 from sheaf.errors import SheafError
 from sheaf.llm.catalog import ModelSpec
-from sheaf.storage.places import home
+from sheaf.storage.places import expanded, home
 from sheaf.storage.vault import Secret
 
 # Where a folder or repository has several sizes: the usual balance of memory and quality.
@@ -20,7 +20,7 @@ _servers: dict[tuple[str, int, int], tuple[Any, Secret]] = {}
 def fetch(place: str) -> Path:
     """A file, a folder, or OWNER/REPOSITORY[/FILE.gguf] on the hub, which is downloaded."""
     _library()
-    path = Path(place).expanduser()
+    path = expanded(place)
     if path.is_dir():
         return (path / _pick([file.name for file in path.iterdir()], place)).resolve()
     if path.is_file():

@@ -11,6 +11,7 @@ from sheaf.engine.workflow import Workflow, parse_json, parse_workflow
 from sheaf.errors import NotFoundError, SheafError
 from sheaf.nodes.services import Services
 from sheaf.records.text import decode
+from sheaf.storage.places import expanded
 
 BUILT_IN = Path(__file__).parent.parent / "templates" / "workflows"
 LARGEST_FILE = 64 << 20
@@ -50,8 +51,8 @@ def find(flow: Flow, services: Services) -> Found:
             return Found(versions.load(stem, int(number)), name)
         if name in built_in_names():
             return Found(_read(BUILT_IN / f"{name}.json", services), name, name)
-    if os.path.isfile(os.path.expanduser(name)):  # noqa: PTH111, PTH113 (no error for an odd name)
-        path = Path(name).expanduser().absolute()
+    if os.path.isfile(expanded(name)):  # noqa: PTH113 (no error for an odd name)
+        path = expanded(name).absolute()
         return Found(_read(path, services), str(path), path.stem)
     templates = services.templates.names()
     if name in templates:

@@ -19,6 +19,7 @@ from sheaf.errors import Message, NotADocumentError, SheafError
 from sheaf.library.opening import members_or_self, read_found
 from sheaf.library.walk import Found, readable, walk
 from sheaf.storage.atomic import cannot_write, replacing
+from sheaf.storage.places import expanded
 from sheaf.workspace.waiting import wait_for
 
 Format = Literal["json", "md", "xlsx"]
@@ -61,10 +62,8 @@ def parse(
             f"There is no format {format}. Choose json, md or xlsx.",
             f"没有 {format} 这种格式。请选择 json、md 或 xlsx。",
         )
-    given = [
-        Path(p).expanduser() for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)
-    ]
-    folder = Path(out).expanduser()
+    given = [expanded(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    folder = expanded(out)
     among_inputs = any(path.resolve() == folder.resolve() for path in given)
     files = list(walk(given, leave_out=folder / ".sheaf" if among_inputs else folder))
     if not files:

@@ -3,12 +3,11 @@
 import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from sheaf.nodes.services import Services
 from sheaf.records.value import Data
-from sheaf.storage.places import default_workspace
+from sheaf.storage.places import default_workspace, expanded
 
 if TYPE_CHECKING:
     from sheaf.fields.score import Report
@@ -37,9 +36,7 @@ class Workspace:
     """
 
     def __init__(self, folder: PathLike | None = None) -> None:
-        self.folder = (
-            (default_workspace() if folder is None else Path(folder)).expanduser().absolute()
-        )
+        self.folder = (default_workspace() if folder is None else expanded(folder)).absolute()
         self.services = Services(self.folder)
         self.settings = self.services.settings
 
@@ -94,7 +91,7 @@ class Workspace:
         """Write one archive of the workspace as it is now, even during a run."""
         from sheaf.workspace.backup import back_up
 
-        return back_up(self.services, Path(path).expanduser())
+        return back_up(self.services, expanded(path))
 
     @classmethod
     def restore(cls, archive: PathLike, folder: PathLike) -> Self:

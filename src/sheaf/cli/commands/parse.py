@@ -38,7 +38,9 @@ def parse(
     password: Annotated[
         str | None, typer.Option(envvar="SHEAF_PDF_PASSWORD", help="For protected PDFs.")
     ] = None,
-    jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Worker processes.")] = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=256, metavar="N", help="Worker processes.")
+    ] = None,
     json: JsonOption = False,
 ) -> None:
     """Write each document's text, blocks and tables as JSON, Markdown or a workbook."""

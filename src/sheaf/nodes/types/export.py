@@ -11,6 +11,7 @@ from sheaf.errors import Message, SheafError
 from sheaf.nodes.base import WorkspaceNode
 from sheaf.records.record import Record, Status
 from sheaf.records.schema import Schema
+from sheaf.storage.places import expanded
 
 FOLDER = "exports"
 WRITTEN = "exported_files"  # The setting that lists the files outside it that this node made.
@@ -70,7 +71,7 @@ class Export(WorkspaceNode[ExportConfig]):
         from sheaf.tables.export.sheets import format_of
 
         folder = (self.services.folder / FOLDER).resolve()
-        path = (folder / Path(self.config.path.replace("\0", "")).expanduser()).resolve()
+        path = (folder / expanded(self.config.path.replace("\0", ""))).resolve()
         format_of(path)
         if path.exists() and not path.is_relative_to(folder) and str(path) not in self._written():
             raise SheafError(
