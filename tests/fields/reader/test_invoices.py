@@ -269,7 +269,7 @@ def test_a_rail_ticket_is_a_row():
     "text",
     [
         "!个人简历\n姓名：林晓\n电话：13800138000\n\n2020.01-2022.12  云岫科技",
-        "!Jo Marsh\njo@example.org\n\nExperience\nHarbour Tools Ltd, 2019 to 2024\nLed the billing team",
+        "!Jo Marsh\njo@example.org\n\nExperience\nHarbour Ltd, 2019\nBilling",
         "!PURCHASE ORDER\nOrder no: 4711\nDate: 4 March 2026\n\nTotal     $10.00",
     ],
 )

@@ -15,6 +15,7 @@ from sheaf.fields.reader.names import A_COMPANY, company_likeness
 
 # Which cause is given for a flag.
 CLOSE, FAINT = 0.6, 0.3
+UNREADABLE = 0.5  # OCR's confidence. No label makes up for a character that is a toss-up.
 CLEAR_MARGIN = 0.5  # A lead over the runner-up beyond this says no more.
 
 
@@ -86,6 +87,10 @@ def _has_twin(pick: Pick) -> bool:
 
 def doubt(signs: Signs, pick: Pick) -> Message | None:
     """The likeliest cause, if the reading is below the threshold."""
+    if pick.chosen and not pick.chosen.checked:
+        c = pick.chosen.candidate
+        if c.spot.legibility(c.start, c.end) <= UNREADABLE:
+            return UNCLEAR
     twin = _has_twin(pick)
     if confidence(signs) >= _fitted()["threshold"] and not twin:
         return None
