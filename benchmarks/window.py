@@ -18,6 +18,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import httpx
 from PIL import Image
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -185,27 +186,37 @@ def files(browser: Browser, scratch: Path) -> None:
     print(f"10,000 files: from loading the page to the tree, {spread(times)}; {drawn} rows drawn")
 
 
+def scans() -> list[bytes]:
+    """Each differs by a pixel, so that none is reused."""
+    scan = Image.open(sample_folder("invoice") / "cn-scan.png").convert("RGB")
+    made = []
+    for n in range(SCANS):
+        scan.putpixel((n, 0), (n, 0, 0))
+        scan.save(data := io.BytesIO(), "PNG", compress_level=1)
+        made.append(data.getvalue())
+    return made
+
+
 def busy(browser: Browser) -> None:
+    pictures, chance = scans(), random.Random(1)
     with tempfile.TemporaryDirectory() as folder:
-        with sheaf.Workspace(folder) as workspace:
-            fill_table(workspace, 20_000)
-            scan = Image.open(sample_folder("invoice") / "cn-scan.png").convert("RGB")
-            for n in range(SCANS):
-                scan.putpixel((n, 0), (n, 0, 0))  # Each differs, so that none is reused.
-                scan.save(data := io.BytesIO(), "PNG", compress_level=1)
-                workspace.documents.put(f"scans/{n}.png", data.getvalue())
+        prepared(Path(folder), lambda workspace: fill_table(workspace, 20_000))
         with opened(browser, Path(folder)) as page:
-            chance = random.Random(1)
             open_ledger(page)
             idle = [page.evaluate(JUMP, chance.random()) for _ in range(JUMPS)]
-            page.get_by_role("button", name="Run a job").click()
-            page.get_by_role("button", name="Run", exact=True).click()
-            page.get_by_role("tab", name="invoice").wait_for()
-            open_ledger(page)
-            during = []
-            while page.locator(".run-status").count():
-                during.append(page.evaluate(JUMP, chance.random()))
-                time.sleep(0.2)
+            headers = {"authorization": f"Bearer {page.evaluate('sessionStorage.token')}"}
+            with httpx.Client(base_url=page.url, headers=headers, trust_env=False) as api:
+                ids = [
+                    api.post("api/files", params={"name": f"{n}.png"}, content=data).json()[0]["id"]
+                    for n, data in enumerate(pictures)
+                ]
+                run = api.post("api/runs", json={"flow": "invoice", "files": ids}).json()
+                during = []
+                while run["state"] == "running":
+                    during.append(page.evaluate(JUMP, chance.random()))
+                    time.sleep(0.2)
+                    run = api.get(f"api/runs/{run['run']}").json()
+    assert run["state"] == "finished" and not run["items"]["failed"], run
     print(f"jump when idle: {spread(idle)}; during OCR: {spread(during)} ({len(during)} jumps)")
 
 
