@@ -109,10 +109,12 @@ class Runtime:
             await self._hold(step)
         step.started = time.time()
         contract = planned.contract
+        # An item that stopped early lacks its fields, and must keep its own reason.
+        collected = step.state.record.verdict in contract.collects
         if (origin := self._reusable(step)) is not None:
             result = decode_result(origin.output)
             self._write(step, "reused", origin.looked, None, origin.id)
-        elif contract.requires and (unmet := _unmet(step)):
+        elif contract.requires and not collected and (unmet := _unmet(step)):
             result = self.save(step, Result(verdict=Status.FAILED, reason=unmet))
         elif contract.mode == "batch":
             self._wait_for_batch(step)
@@ -309,6 +311,8 @@ def _unchanged(stored: StoredStep, step: Execution) -> bool:
 
 
 def _unmet(step: Execution) -> Message | None:
+    if step.state.record.verdict is Status.SKIPPED:
+        return None  # It was set aside, so it has no fields.
     for column in step.planned.contract.requires:
         name, value = column.name, step.state.record.fields.get(column.name)
         if value is None and name not in step.names(step.state.record):

@@ -147,3 +147,18 @@ def test_a_users_items_need_no_numbers():
         ["Jo Marsh", "Stores", "2026-03-04"],
         ["Li Wen", "Finance", "2026-03-05"],
     ]
+
+
+def test_an_item_whose_quantity_is_unreadable_is_kept_and_flagged():
+    record = read(
+        """
+        !Goods Received Note
+
+        Part no.      Item             Quantity      Unit
+        A-100         Bolt                #REF!      pcs
+        B-220         Filter                 35      box
+        """,
+        "stock",
+    )
+    assert items(record) == [["A-100", "Bolt", None, "pcs"], ["B-220", "Filter", "35", "box"]]
+    assert record.items[0]["quantity"].flag.code == "check.missing"

@@ -67,7 +67,7 @@ def rank_options(wanted: Wanted, traits: Traits) -> list[Ranked]:
             continue  # Such a word is an option only as the answer to its label.
         titled = c.spot in traits.titles.spots
         in_a_name = len(c.spot.text) < 50 and company_likeness(c.spot.text) >= A_COMPANY
-        if in_a_name and not titled and not c.whole:
+        if in_a_name and not (titled or ticked or c.whole):
             continue
         if (
             not titled

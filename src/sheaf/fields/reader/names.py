@@ -116,6 +116,8 @@ def name_spans(text: str) -> tuple[tuple[int, int], ...]:
 
 def _end_of(text: str, start: int, end: int) -> int:
     """A name that starts with its legal form goes on past its small words."""
+    if text.endswith(", as", start, end):  # The English word, not the Norwegian legal form.
+        return end - len(", as")
     more = _FRENCH_TAIL.match(text, end) if text.startswith(("SA", "SCI", "EURL"), start) else None
     return more.end() if more else end
 

@@ -46,6 +46,11 @@ class Titles:
         heads = [spot for spot in heads if company_likeness(spot.text) < A_COMPANY]
         return ([spot for spot in heads if words.A_DOCUMENT.search(spot.text)] or heads)[:1]
 
+    @property
+    def is_named(self) -> bool:
+        """Whether the page has one of the template's titles."""
+        return any(map(self._is_named, self.spots))
+
     def _is_named(self, spot: Spot) -> bool:
         match = self.wording.search(unspaced(spot.text)) if _is_short(spot) else None
         if match is None:

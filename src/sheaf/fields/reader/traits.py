@@ -21,8 +21,10 @@ class Traits:
 
     def __init__(self, found: Candidates, template: Template) -> None:
         self.found = found
-        front = next((sheet.spots for sheet in found.sheets if sheet.spots), ())
-        self.titles = Titles(front, template.titles)
+        pages = [Titles(sheet.spots, template.titles) for sheet in found.sheets[:3] if sheet.spots]
+        # A cover note or a workbook's sheet of notes may come before the document itself.
+        named = (titles for titles in pages if titles.is_named)
+        self.titles = next(named, pages[0] if pages else Titles((), ()))
         self._letter = Letter(found, self.titles)
         self._ends: dict[tuple[Trait, Sort], dict[Candidate, float]] = {}
 
@@ -48,6 +50,8 @@ class Traits:
     def _end(self, trait: Trait, sort: Sort) -> dict[Candidate, float]:
         if (trait, sort) not in self._ends:
             peers = [c for c in self.found.of(sort) if c.start - c.part.start < RUNNING]
+            first_page = self.titles.front[0].page.number
+            peers = [c for c in peers if c.spot.page.number >= first_page]
             peers = peers if trait == "first" else peers[::-1]
             unclaimed = next((c for c in peers if not is_label(c.ties.own)), None)
             ends = {unclaimed: FIRST_UNCLAIMED} if unclaimed else {}

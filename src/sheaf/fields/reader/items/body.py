@@ -170,7 +170,9 @@ def read_body(
             if not closed and items:
                 _share(items[-1], loose, None)
             closed, loose = bool(items), []
-        elif filled and (full or not closed):
+        elif (filled and (full or not closed)) or (
+            not closed and len(figures) == 1 and _lacks_only_figures(row, columns)
+        ):
             _add(items, row, loose, figures, names)
             closed, stop, loose = False, index + 1, []
         elif not closed:
@@ -179,6 +181,12 @@ def read_body(
         _share(items[-1], loose, None)
     totalled = any(words.TOTAL.match(spot.text) for row in lines[stop:] for spot in row)
     return Body(items, closed and totalled)
+
+
+def _lacks_only_figures(row: Row, columns: Sequence[Column]) -> bool:
+    """An item whose number is blank or unreadable is kept, so that it can be flagged."""
+    enough = len(row.cells) >= max(3, len(columns) - 3) and columns[0] in row.cells
+    return enough and any(words.DIGIT.search(spot.text) for spot in row.spots)
 
 
 def _is_their_sum(row: Row, items: Sequence[Item], column: Column) -> bool:
