@@ -1,6 +1,6 @@
 """Two Dask workers on loopback beside a local pool of two: the same rows, and at what cost.
 
-python benchmarks/cluster.py FOLDER... [--only .png .jpg] [--count N] [--rounds 1] [--kill]
+python benchmarks/cluster.py FOLDER... [--only .png .jpg] [--count N] [--rounds 2] [--kill]
 """
 
 import argparse
@@ -55,7 +55,13 @@ def main(files: list[Path], rounds: int, *, kill: bool) -> None:
             client: Any = Client
             with client(dask.address) as waiting:
                 waiting.wait_for_workers(WORKERS)
+            own = [
+                psutil.Process(process.pid) for process in dask.processes[: -1 if kill else None]
+            ]
+            before = sum(sum(process.cpu_times()[:2]) for process in own)
             spread = measure(files, "cluster", dask if kill else None, cluster=dask.address)
+            used = sum(sum(process.cpu_times()[:2]) for process in own) - before
+            print(f"  of which Dask's own processes {used:.1f} CPU s")
         print(
             f"Same rows: {spread.rows == local.rows}. Cluster / local:"
             f" {spread.cpu / local.cpu:.2f} in CPU time,"

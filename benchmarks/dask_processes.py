@@ -10,6 +10,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+# As docs/automation.md advises: Dask otherwise profiles and times itself many times a second.
+QUIET = {
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "1s",
+}
 
 
 class Dask:
@@ -24,7 +29,7 @@ class Dask:
             [sys.executable, "-m", "dask", *map(str, arguments), *self._options],
             stderr=subprocess.DEVNULL,
             cwd=self._folder,
-            env=os.environ | {"DASK_TEMPORARY_DIRECTORY": str(self._folder)},
+            env=os.environ | QUIET | {"DASK_TEMPORARY_DIRECTORY": str(self._folder)},
         )
         self.processes.append(process)
         return process

@@ -56,7 +56,7 @@ def test_no_byte_of_a_deleted_document_stays(workspace, inbox, connect):  # noqa
         tables.set("invoice", row, "buyer_name", "zqcanarytyped")
         tables.approve("invoice", [row])
         settled(workspace, "on", 1)
-    tables.ask("invoice", "Mood", "The mood of the remark", "text").wait()
+    tables.ask("invoice", "Mood", "Whether it sounds friendly", "text").wait()
     workspace.add(inbox)
     assert list(workspace.search("zqcanarytext"))
     assert any("zqcanarytext" in request.text for request in model.requests)

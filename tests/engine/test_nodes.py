@@ -224,3 +224,11 @@ def test_every_node_type_describes_its_settings(workspace):
     types = {found.type: found for found in workspace.workflows.node_types()}
     assert {"set", "condition", "loop", "workflow", "script", "http", "batch", "probe"} < set(types)
     assert types["loop"].schema["properties"]["as"]["zh"] == "元素名"
+
+
+def test_a_file_that_stopped_early_keeps_its_reason_at_a_table_with_balances(workspace, tmp_path):
+    (tmp_path / "Thumbs.db").write_bytes(b"x")
+    (tmp_path / "empty.pdf").touch()
+    run = workspace.run("stock", [tmp_path / "Thumbs.db", tmp_path / "empty.pdf"])
+    assert [record.status.value for record in run.records()] == ["skipped", "failed"]
+    assert "step.missing_input" not in {record.reason.code for record in run.records()}

@@ -5,13 +5,14 @@ has threads; and so a file that hangs or crashes the reader costs one call, as i
 """
 
 import asyncio
+import os
 import pickle
 import sys
 import threading
 
 import sheaf
-from sheaf.engine.node import StopRun
 from sheaf.engine.pool import Pool
+from sheaf.errors import SheafError
 
 _pools: list[Pool] = []
 _starting = threading.Lock()
@@ -21,7 +22,9 @@ def version() -> str:
     return f"Sheaf {sheaf.__version__} on Python {sys.version_info.major}.{sys.version_info.minor}"
 
 
-def mismatch(there: str, here: str) -> StopRun:
+def mismatch(there: str, here: str) -> SheafError:
+    from sheaf.engine.node import StopRun  # Pydantic, which Dask's own processes can do without.
+
     return StopRun(
         "cluster.version",
         f"The cluster has {there}, and this computer has {here}. Install the same versions on"
@@ -36,6 +39,8 @@ def make(task: bytes, seconds: float | None, expected: str) -> tuple[bool, objec
         return False, mismatch(version(), expected)
     with _starting:
         if not _pools:
+            # Dask's nanny sets this, and OCR would then ask the system for each buffer anew.
+            os.environ.pop("MALLOC_TRIM_THRESHOLD_", None)
             _pools.append(Pool())
     try:
         return True, asyncio.run(_pools[0].compute(_call, task, seconds=seconds))

@@ -3,6 +3,7 @@
 Keys and secrets are kept outside every workspace, and the search index is made again.
 """
 
+import errno
 import hashlib
 import os
 import re
@@ -21,6 +22,7 @@ from sheaf.nodes.services import DATABASE_NAME, Services
 from sheaf.storage.atomic import cannot_write, replacing
 from sheaf.storage.database import Database
 from sheaf.storage.originals import Originals
+from sheaf.storage.places import expanded
 
 ORIGINALS = "originals"
 _ORIGINAL = re.compile(rf"{ORIGINALS}/([0-9a-f]{{2}})/(\1[0-9a-f]{{62}})")
@@ -41,7 +43,7 @@ def back_up(services: Services, path: Path) -> Archived:
         snapshot = Path(work, DATABASE_NAME)
         with closing(sqlite3.connect(snapshot)) as copy:
             with services.database.explained():
-                services.database.connection.backup(copy)
+                _copy(services.database.connection, copy)
             contents = copy.execute("SELECT DISTINCT content FROM file_contents").fetchall()
         originals, missing = Originals(services.folder / ORIGINALS), 0
         partial.touch(0o600)
@@ -53,6 +55,15 @@ def back_up(services: Services, path: Path) -> Archived:
                 else:
                     archive.writestr(f"{ORIGINALS}/{content[:2]}/{content}", data)
     return Archived(path, len(contents) - missing, missing)
+
+
+def _copy(database: sqlite3.Connection, copy: sqlite3.Connection) -> None:
+    try:
+        database.backup(copy)
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE):
+            raise OSError(errno.ENOSPC, str(error)) from error  # The archive's disk, not ours.
+        raise
 
 
 def _intact(originals: Originals, content: str) -> bytes | None:
@@ -88,7 +99,7 @@ def _is_backup(path: Path) -> bool:
 
 def restore(path: str | os.PathLike[str], folder: str | os.PathLike[str]) -> Archived:
     """Make a new workspace in `folder`, whole or not at all. Its triggers start paused."""
-    path, folder = Path(path).expanduser(), Path(folder).expanduser().resolve()
+    path, folder = expanded(path), expanded(folder).resolve()
     if not path.is_file():
         raise SheafError(
             "backup.missing",

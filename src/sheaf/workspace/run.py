@@ -24,6 +24,7 @@ from sheaf.records.record import Record, Status
 from sheaf.records.schema import Schema
 from sheaf.records.value import Value
 from sheaf.storage.atomic import cannot_write
+from sheaf.storage.places import expanded
 
 POLL_SECONDS = 0.03
 ALL = -1  # As a limit.
@@ -191,7 +192,7 @@ class Run:
         """Wait for it to stop, and write its rows in the format that the suffix names."""
         from sheaf.tables.export.records import export_records
 
-        path = Path(path).expanduser()
+        path = expanded(path)
         self.wait()
         records = self.records(ranked=path.suffix.lower() != ".jsonl")
         export_records(records, self.schema, path, self._services.settings.language)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -15,6 +14,7 @@ from sheaf.nodes.services import Services
 from sheaf.records.record import Record
 from sheaf.records.schema import Column, Schema
 from sheaf.records.value import Kind, Value
+from sheaf.storage.places import expanded
 
 PathLike = str | os.PathLike[str]
 Records = PathLike | Iterable[Record | Mapping[str, Any]]
@@ -49,14 +49,14 @@ def gather(
             "请只提供文件和文件夹，或只提供 --records，不能同时使用。",
         )
     if given:
-        absolute = tuple(str(Path(path).expanduser().absolute()) for path in given)
+        absolute = tuple(str(expanded(path).absolute()) for path in given)
         return Inputs(services.library.take(absolute), Schema(), absolute, absolute)
     if records is None:
         return Inputs([Record()], Schema(), unfit=_NEEDS_FILES)
     if isinstance(records, str | os.PathLike):
         from sheaf.tables.importing.records import read_records
 
-        path = Path(records).expanduser()
+        path = expanded(records)
         found, rows = read_records(path)
         return Inputs(rows, schema or found, files=[path], unfit=_NEEDS_FILES)
     rows = (as_record(record, schema) for record in records)

@@ -31,6 +31,7 @@ from sheaf.nodes.flows import Flow
 from sheaf.nodes.services import Services
 from sheaf.records.record import Record
 from sheaf.records.schema import Schema
+from sheaf.storage.places import expanded
 from sheaf.workspace import run_inputs
 from sheaf.workspace.run import Run, check_output, run_lock
 from sheaf.workspace.run_inputs import PathLike, Records
@@ -99,7 +100,7 @@ class Runs:
         workflow = found.workflow
         inputs = run_inputs.gather(self._services, paths, records, schema)
         if output is not None:
-            check_output(Path(output).expanduser(), inputs.files)
+            check_output(expanded(output), inputs.files)
         setup = Setup(
             workflow=workflow.data(),
             table=(table or "").strip() or workflow.name,
@@ -110,7 +111,7 @@ class Runs:
             paths=inputs.paths,
             inputs=inputs.schema,
             allow_hosts=tuple(allow_hosts),
-            output=None if output is None else str(Path(output).expanduser().absolute()),
+            output=None if output is None else str(expanded(output).absolute()),
             earlier=earlier,
         )
         means = _means(jobs, executor, Debugger(breakpoints, stepping=stepping), cluster)

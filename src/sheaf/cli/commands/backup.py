@@ -25,16 +25,16 @@ def backup(
 ) -> None:
     """Write the whole workspace to one archive, even during a run. It holds no secrets."""
     from sheaf.nodes.services import DATABASE_NAME
-    from sheaf.storage.places import default_workspace
+    from sheaf.storage.places import default_workspace, expanded
 
-    folder = (folder or default_workspace()).expanduser()
+    folder = expanded(folder or default_workspace())
     if not (folder / DATABASE_NAME).exists():  # An empty backup must not replace a real one.
         raise NotFoundError(
             "backup.no_workspace",
             f"There is no workspace in {folder}. Name its folder with -w.",
             f"{folder} 中没有工作区。请用 -w 指定工作区文件夹。",
         )
-    path = (archive or output or Path()).expanduser()
+    path = expanded(archive or output or Path())
     if path.is_dir():
         path /= time.strftime("sheaf-backup-%Y-%m-%d-%H%M%S.zip")
     with opened(folder) as workspace:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from sheaf.engine.params import plain
 from sheaf.errors import SheafError
 from sheaf.nodes import flows
+from sheaf.storage.places import expanded
 from sheaf.workspace.run import check_output
 from sheaf.workspace.triggers import folder
 from sheaf.workspace.triggers.job import Job, job_of
@@ -100,7 +101,7 @@ def _check_export(store: TriggerStore, spec: TriggerSpec, attended: bool) -> Non
 def _absolute(path: str | None) -> str | None:
     """Windows' "Copy as path" puts quotes around it."""
     path = (path or "").strip().strip('"').replace("\0", "")
-    return str(Path(path).expanduser().resolve()) if path else None
+    return str(expanded(path).resolve()) if path else None
 
 
 def _check_name(name: str, others: list[TriggerSpec]) -> None:
