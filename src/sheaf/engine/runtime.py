@@ -311,8 +311,6 @@ def _unchanged(stored: StoredStep, step: Execution) -> bool:
 
 
 def _unmet(step: Execution) -> Message | None:
-    if step.state.record.verdict is Status.SKIPPED:
-        return None  # It was set aside, so it has no fields.
     for column in step.planned.contract.requires:
         name, value = column.name, step.state.record.fields.get(column.name)
         if value is None and name not in step.names(step.state.record):
