@@ -10,7 +10,6 @@ import pickle
 import sys
 import threading
 
-import sheaf
 from sheaf.engine.pool import Pool
 from sheaf.errors import SheafError
 
@@ -19,7 +18,8 @@ _starting = threading.Lock()
 
 
 def version() -> str:
-    return f"Sheaf {sheaf.__version__} on Python {sys.version_info.major}.{sys.version_info.minor}"
+    number = sys.modules["sheaf"].__version__  # The top package offers the layers above this one.
+    return f"Sheaf {number} on Python {sys.version_info.major}.{sys.version_info.minor}"
 
 
 def mismatch(there: str, here: str) -> SheafError:
