@@ -89,7 +89,16 @@ def test_a_result_row_has_the_published_form(results, books, tmp_path):
     part = replace(results[2], source=Source("a.zip", 3, "c", "in.pdf", (2, 3)))
     export_records([*results, part], books.schema, tmp_path / "o.jsonl")
     rows = [json.loads(line) for line in (tmp_path / "o.jsonl").read_text("utf-8").splitlines()]
-    assert list(rows[0]) == ["file", "status", "reason", "fields", "items", "review", "evidence"]
+    assert list(rows[0]) == [
+        "file",
+        "status",
+        "reason",
+        "fields",
+        "items",
+        "review",
+        "flags",
+        "evidence",
+    ]
     assert [row["status"] for row in rows] == ["review", "duplicate", "done", "failed", "done"]
     assert rows[0]["fields"]["original"] is None and rows[0]["review"] == ["day"]
     evidence = {"page": 1, "box": [1, 2, 3, 4], "text": "-1226.00", "method": "reader"}

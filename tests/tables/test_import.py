@@ -179,3 +179,10 @@ def test_a_table_says_that_it_is_incomplete_until_its_last_row_is_in(workspace):
     import_sheet(workspace.services.database, "stock", Sheet("", [Column("a")], lines(), ["a"]))
     assert [name[:11] for name in seen] == ["[incomplete"]
     assert [table.name for table in catalog.all()] == ["stock"]
+
+
+def test_a_table_as_wide_as_excel_allows_is_read_whole(tmp_path):
+    names = [f"c{number}" for number in range(16_384)]
+    (tmp_path / "a.csv").write_text(f"{','.join(names)}\n{'1,' * 16_383}2\n", encoding="utf-8")
+    [record] = read_records(tmp_path / "a.csv")[1]
+    assert (list(record.fields), record.fields[names[-1]].data) == (names, "2")

@@ -47,3 +47,22 @@ def test_a_result_row_says_why_a_field_is_flagged_while_it_is(workspace, row, tm
     assert exported()["flags"]["Fee"] == row().cells["Fee"].flag.en
     workspace.tables.set("fees", row().id, "Total", "113.00")
     assert "flags" not in exported()
+
+
+def test_a_flag_stays_if_the_total_that_raised_it_is_no_column(workspace, tmp_path):
+    note = tmp_path / "count.csv"
+    note.write_text("Store:,North\nAll parts:,9\n\nPart,Count\nBolt,3\nNut,4\n", encoding="utf-8")
+    counts = {
+        "template_name": "counts",
+        "fields": [
+            {"name": "Store", "type": "string"},
+            {"name": "All parts", "type": "number", "helper": True},
+        ],
+        "items": [{"name": "Part", "type": "string"}, {"name": "Count", "type": "number"}],
+        "checks": [{"check": "sum", "of": ["items.Count"], "equals": ["All parts"]}],
+    }
+    workspace.templates.save(counts)
+    workspace.run("counts", [note], table="counts")
+    workspace.tables.set("counts", workspace.tables.row_ids("counts")[0], "Store", "South")
+    flags = [item.cells["Count"].flag for item in workspace.tables.page("counts.items").rows]
+    assert "check.items" in [flag and flag.code for flag in flags]

@@ -90,12 +90,7 @@ class Catalog:
     def arrange(self, table: Table, layout: Layout) -> None:
         if layout == table.layout:
             return
-        if len(layout.columns) > MAX_COLUMNS:
-            raise SheafError(
-                "table.too_wide",
-                f"A table holds at most {MAX_COLUMNS} columns. Split {table.name} into several.",
-                f"一个表格最多 {MAX_COLUMNS} 列。请把“{table.name}”拆成多个表格。",
-            )
+        check_width(table.name, len(layout.columns))
         with self._database.write("tables", f"table:{table.id}") as connection:
             connection.execute(
                 "UPDATE tables SET layout = ? WHERE id = ?", (msgspec.json.encode(layout), table.id)
@@ -145,6 +140,15 @@ class Catalog:
     def _select(self, where: str, *values: Any) -> list[Table]:
         rows = self._database.connection.execute(f"{_SELECT} WHERE {where}", values)
         return [Table(id, name, parent, _layout(body)) for id, name, parent, body in rows]
+
+
+def check_width(name: str, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise SheafError(
+            "table.too_wide",
+            f"A table holds at most {MAX_COLUMNS} columns. Split {name} into several.",
+            f"一个表格最多 {MAX_COLUMNS} 列。请把“{name}”拆成多个表格。",
+        )
 
 
 def checked_name(name: str) -> str:

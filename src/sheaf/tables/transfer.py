@@ -13,7 +13,7 @@ from sheaf.records.record import Record, Status
 from sheaf.records.schema import Column
 from sheaf.storage.database import Database
 from sheaf.tables import reading, rows
-from sheaf.tables.catalog import Catalog
+from sheaf.tables.catalog import Catalog, check_width
 from sheaf.tables.change import ADDED, MERGED, changing
 from sheaf.tables.export.records import Report, frame, write_report, write_result_rows
 from sheaf.tables.export.sheets import format_of
@@ -137,6 +137,7 @@ def import_sheet(database: Database, name: str, sheet: Sheet) -> Table:
     It gets its name last, so that one which a power cut left unfinished says so.
     """
     catalog = Catalog(database)
+    check_width(name, len(sheet.columns))
     table = catalog.create(catalog.unused(f"{UNFINISHED} {catalog.free(name)}"))
     try:
         names = distinct(column.name.lstrip("@") or "_" for column in sheet.columns)

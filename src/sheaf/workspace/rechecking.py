@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from sheaf.fields.checks import apply_checks
-from sheaf.fields.template import Field, Template
+from sheaf.fields.template import ITEM, Field, Template
 from sheaf.records.record import Fields, Record
 from sheaf.records.value import Value
 from sheaf.tables import rows
@@ -24,8 +24,18 @@ def recheck(action: Action, template: Template) -> None:
         lines = [(row, template.fields), *((item, template.items) for item in items)]
         given = [_afresh(change.table(line.table), line, group) for line, group in lines]
         checked = apply_checks(Record(given[0], tuple(given[1:])), template)
+        kept = () if _has_totals(template, checked.fields) else ("check.items",)
         for (line, _), values in zip(lines, (checked.fields, *checked.items), strict=True):
-            _take(action, line, values.items())
+            _take(action, line, values.items(), kept)
+
+
+def _has_totals(template: Template, fields: Fields) -> bool:
+    """Without the total that they were compared with, the items' flag has to stay."""
+    return all(
+        any(name in fields and fields[name].data is not None for name in check.equals)
+        for check in template.checks
+        if check.check == "sum" and check.of[0].startswith(ITEM) and ITEM not in check.equals[0]
+    )
 
 
 def _in_doubt(value: Value) -> bool:
@@ -50,12 +60,16 @@ def _afresh(table: Table, row: Row, group: Sequence[Field]) -> Fields:
     return values
 
 
-def _take(action: Action, row: Row, values: Iterable[tuple[str, Value]]) -> None:
+def _take(
+    action: Action, row: Row, values: Iterable[tuple[str, Value]], kept: Sequence[str]
+) -> None:
     table, changed = action.change.table(row.table), False
     for name, value in values:
         if (column := table.by_name.get(name)) is None or value.data is None:
             continue
         cell = row.cell(column)
+        if cell.value.flag and cell.value.flag.code in kept:
+            continue
         if value != cell.value and (_in_doubt(cell.value) or _rederived(cell.value, value)):
             action.set_cell(row, column, replace(cell, value=value))
             changed = True

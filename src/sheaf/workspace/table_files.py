@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sheaf.errors import Language, Message, NotFoundError
+from sheaf.storage.places import expanded
 from sheaf.tables.catalog import checked_name
 from sheaf.tables.pages import TableInfo
 from sheaf.tables.query import View
@@ -46,7 +47,7 @@ class TableFiles(TableViews):
         found = self._table(table)
         language = language or self._workspace.settings.language
         export = Export(self._store.database, self._store.views, found, view)
-        export.write(Path(path), language, choice_of(found, columns, saved), flatten)
+        export.write(expanded(path), language, choice_of(found, columns, saved), flatten)
 
     def save_export(
         self, table: TableRef, name: str, columns: Choice | Sequence[str] | None
@@ -72,7 +73,7 @@ class TableFiles(TableViews):
         from sheaf.tables.importing.shaping import Options
         from sheaf.tables.importing.sheets import load, read_sheets
 
-        path = Path(path)
+        path = expanded(path)
         found = read_sheets(
             load(path) if data is None else data, path.name, Options(sheet, decimal, dates)
         )

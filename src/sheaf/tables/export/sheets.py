@@ -1,5 +1,6 @@
 """Write sheets to a file, in the format that its suffix names, whole or not at all."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,7 +27,8 @@ _SUFFIXES: dict[str, Format] = {
 
 def format_of(path: Path) -> Format:
     """Call it before long work, so that a wrong name is refused at once."""
-    if path.is_dir() or path.suffix.lower() not in _SUFFIXES:
+    is_folder = os.path.isdir(path)  # noqa: PTH112 (no error for an odd name)
+    if is_folder or path.suffix.lower() not in _SUFFIXES:
         raise SheafError(
             "export.format",
             f"Cannot write {path}: name a file that ends in .xlsx, .csv, .md, .html or .jsonl.",

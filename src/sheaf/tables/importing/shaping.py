@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from typing import TypeVar
 
@@ -175,13 +175,19 @@ class _Shaping:
 
     def _mark(self, tally: kinds.Tally) -> Mark | None:
         """What the column proves, else the other columns, else the format."""
-        numeric = (other.marks for other in self.tallies if other.kind() is Kind.NUMBER)
-        proved = tally.marks or set[Mark]().union(*numeric)
+        proved = tally.marks or self._marks
         return self.options.decimal or (_sole(proved) if proved else self.grid.decimal)
 
     def _order(self, tally: kinds.Tally) -> Order | None:
-        dated = (other.orders for other in self.tallies if other.kind() is Kind.DATE)
-        return self.options.dates or _sole(tally.orders or set[Order]().union(*dated))
+        return self.options.dates or _sole(tally.orders or self._orders)
+
+    @cached_property
+    def _marks(self) -> set[Mark]:
+        return {mark for t in self.tallies if t.kind() is Kind.NUMBER for mark in t.marks}
+
+    @cached_property
+    def _orders(self) -> set[Order]:
+        return {order for t in self.tallies if t.kind() is Kind.DATE for order in t.orders}
 
     def _lines(self, cols: list[int], columns: list[Column]) -> Iterator[Line]:
         readers = [self._reader(c, self.tallies[col]) for col, c in zip(cols, columns, strict=True)]
