@@ -1,5 +1,6 @@
 """The `sheaf` command."""
 
+import gc
 import io
 import os
 import pkgutil
@@ -14,6 +15,7 @@ from typer.models import CommandInfo
 import sheaf
 from sheaf.cli import commands
 from sheaf.cli.session import COULD_NOT_START, WorkspaceOption, complain, explained
+from sheaf.engine.worker import OBJECTS_A_COLLECTION
 from sheaf.errors import SheafError
 
 FIRST_IN_HELP = ("demo", "run", "resume", "watch", "teach", "eval", "parse", "add", "search", "ask")
@@ -49,6 +51,7 @@ def _root(
 
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_A_COLLECTION)
     for name in ("stdin", "stdout", "stderr"):  # Closed, or never there, as under pythonw.
         if getattr(sys, name) is None:
             setattr(sys, name, Path(os.devnull).open("r+", encoding="utf-8"))  # noqa: SIM115

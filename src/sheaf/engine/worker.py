@@ -1,5 +1,6 @@
 """A worker process: reads pickled calls from its parent and writes back their results."""
 
+import gc
 import os
 import pickle
 import queue
@@ -11,6 +12,8 @@ from typing import IO
 
 LENGTH_BYTES = 8
 PR_SET_PDEATHSIG = 1
+# A page makes thousands of short-lived objects, which Python would otherwise scan every 700.
+OBJECTS_A_COLLECTION = 30_000
 
 
 def send(pipe: IO[bytes], payload: bytes) -> None:
@@ -29,6 +32,7 @@ def receive(pipe: IO[bytes]) -> bytes:
 
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_A_COLLECTION)
     calls, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # Whatever a library prints must reach neither the replies nor the user's progress bar.
     nowhere = os.open(os.devnull, os.O_RDWR)
