@@ -1,5 +1,6 @@
 """Labelled files, for teaching and scoring: a truth.jsonl, or an export that a person corrected."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,9 +12,13 @@ from sheaf.fields.score import Labelled
 from sheaf.fields.template import Template
 from sheaf.library.library import Library
 from sheaf.records.record import Record, Source
+from sheaf.records.schema import Column
 from sheaf.records.value import Data, Kind
+from sheaf.tables import entry
 from sheaf.tables.importing.records import read_labels
 from sheaf.tables.importing.sheets import JSON_SUFFIXES, load, text_in
+
+_AS_WE_WRITE = re.compile(r"-?\d+(\.\d+)?")  # Here 1.234 is never a thousand.
 
 
 def labels_in(path: Path, template: Template) -> list[Labelled]:
@@ -34,7 +39,7 @@ def labels_in(path: Path, template: Template) -> list[Labelled]:
 
 
 def _from_json(path: Path) -> Iterator[Labelled]:
-    for number, line in enumerate(text_in(load(path), path.name).split("\n"), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", text_in(load(path), path.name)), 1):
         try:
             row = msgspec.json.decode(line, type=dict[str, Data]) if line.strip() else None
             if row is not None and row.get("status") not in ("failed", "skipped"):
@@ -54,7 +59,22 @@ def _fitted(labels: Labelled, template: Template) -> Labelled:
         if (field := template.by_name.get(name)) is not None:
             members = isinstance(data, list) and all(isinstance(x, str) for x in data)
             fields[name] = {"all": data} if field.kind is Kind.LIST and members and data else data
+            if field.kind in (Kind.DATE, Kind.NUMBER):
+                fields[name] = _typed(data, field.column(), labels.file)
     return replace(labels, fields=fields)
+
+
+def _typed(data: Data, column: Column, file: str) -> Data:
+    """People spell a label as they would type it into a cell."""
+    if isinstance(data, list):
+        return [_typed(option, column, file) for option in data]
+    if column.kind is Kind.NUMBER and isinstance(data, str) and _AS_WE_WRITE.fullmatch(data):
+        return data
+    try:
+        return entry.parse(data, column)
+    except SheafError as error:
+        said = error.message
+        raise SheafError(said.code, f"{file}: {said.en}", f"{file}：{said.zh}") from None
 
 
 def inputs_for(labelled: list[Labelled], folder: Path, library: Library) -> list[Record]:

@@ -195,3 +195,11 @@ def test_a_template_is_proposed_from_what_repeats_and_varies(workspace):
     }.items() <= types.items()
     assert "Bill to" not in types  # The same on every sample.
     assert workspace.templates.preview(template, files[1]).fields["Total"].data == "121.20"
+
+
+def test_labels_are_read_as_people_spell_them(workspace, tmp_path):
+    (tmp_path / "a.pdf").write_bytes(pdf(invoice_page(net=2000)))
+    row = {"file": "a.pdf", "fields": {"issue_date": "14/03/2026", "total_amount": "£2,400.00"}}
+    (tmp_path / "labels.jsonl").write_text(json.dumps(row) + "\r" + json.dumps(row))
+    total = workspace.evaluate("invoice", tmp_path / "labels.jsonl").total
+    assert (total.count, total.right) == (4, 4)
