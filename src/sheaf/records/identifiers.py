@@ -42,8 +42,9 @@ _TAX_ID = re.compile(
 _IBAN = re.compile(r"[A-Z]{2}\d\d(?: ?[0-9A-Z]){11,30}")
 _IBAN_LENGTHS = range(15, 35)
 _PERSON_ID = re.compile(r"(?<!\d)[1-9]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx](?![\dA-Za-z])")
+_AT = re.compile(r"[@＠]|\[at\]|\(at\)")
 _EMAIL = re.compile(
-    r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9][A-Za-z0-9._%+-]{0,63} ?@ ?"
+    r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9][A-Za-z0-9._%+-]{0,63} ?(?:@|\[at\]|\(at\)) ?"
     r"(?:[A-Za-z0-9-]{1,63}\.){1,6}(?:[a-z]{2,24}|[A-Z]{2,24}(?![a-z])|[A-Z][a-z]{1,23})"
 )
 _PHONE = re.compile(
@@ -109,10 +110,10 @@ def find_person_ids(text: str) -> list[IdentifierMatch]:
 
 
 def find_emails(text: str) -> list[IdentifierMatch]:
-    if "@" not in text and "＠" not in text:
+    if not _AT.search(text):
         return []
     return [
-        IdentifierMatch(*match.span(), "email", match[0].replace(" ", ""))
+        IdentifierMatch(*match.span(), "email", _AT.sub("@", match[0]).replace(" ", ""))
         for match in _EMAIL.finditer(narrow(text))
     ]
 

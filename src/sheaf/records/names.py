@@ -19,27 +19,36 @@ class NameMatch(NamedTuple):
 
 LONGEST_NAME = 90
 
-_NOT_NAME = re.compile(r"\b[A-Za-z-]+(?= ?:)|(?i:\b(?:r[eé]sum[eé]|curriculum vitae|cv)\b)")
+_NOT_NAME = re.compile(
+    r"\b[A-Za-z-]+(?= ?:)|(?i:\b(?:r[eé]sum[eé]|curriculum vitae|cv|personal information)\b)"
+)
 _SHORT_FORMS = {"limited": "ltd", "incorporated": "inc", "corporation": "corp", "company": "co"}
 _HAN = "\u4e00-\u9fff"
-_CAPITAL = "A-ZÀ-ÖØ-Þ"
+_CAPITAL = "A-ZÀ-ÖØ-Þ" + "".join(filter(str.isupper, map(chr, range(0x100, 0x180))))
 _WORD = (
     rf"(?:[{_CAPITAL}]|\d+[{_CAPITAL}]|[a-z]{{1,2}}-?[A-Z]|[a-z]+\.com|[ei]-[a-z])"
     r"[\w&'.+!-]{0,30}"
 )
 # <name> stands for any word of that list in names.txt.
 _SOURCES = {
-    "latin_form": r"(?<![A-Za-z])(?=[A-Z&gilmp])(?:<latin_forms>)(?![A-Za-z])",
+    "latin_form": r"(?<![A-Za-z])(?=[A-Z&adgilmps])(?:<latin_forms>)(?![A-Za-z])",
     "latin_more": r"\.?(?:[ ,]{0,2}(?:& ?)?\(?(?:<latin_forms>)(?![A-Za-z])\)?\.?){0,3}"
+    r"(?:(?<![.)])(?<!Inc)(?<!Ltd)(?<!LLC)(?: [A-Z][a-z]+){0,3} (?:Trust|Fund|Bank)\b"
+    r"(?!:|(?: [\w]+){0,3},? (?:<latin_forms>)(?![A-Za-z])))?"
+    r"(?:(?:(?<=ship)|(?<=rust)|(?<=Fund)) [IVX]{1,4}\b(?:, L\.?P\.?)?)?"
     r"(?:(?<![.)])(?<!Inc)(?<!Ltd)(?<!LLC)"
-    r" (?:of|OF)(?: (?!AND|THE\b)[A-Z][A-Za-z]+){1,3}(?=,| \(|$))?",
+    r" (?:of|OF)(?: (?!AND|THE\b)[A-Z][A-Za-z]+){1,3}(?=,| \(|$)"
+    r"(?:, (?i:incorporated|inc|llc|ltd)\b\.?)?)?",
+    "paired_trades": r"(?i:\b(?:<paired_trades>) and (?:<paired_trades>)\b)",
+    "small_head": r"(?:(?<=\band )|(?<=between ))(?!its |the )[a-z]{3,20}(?: [a-z]{2,20})?, $",
     "latin_head": (
-        rf"(?<![\w'.-])(?:\d{{1,4}} )?{_WORD}"
+        rf"(?<![\w'.-])(?:\d{{1,4}} |\d{{6,8}} )?{_WORD}"
         rf"(?:,? (?:(?:&|\+|of|de|du|van|der|den|la|y|und|et|the) ){{0,2}}"
         rf"(?:{_WORD}|\d{{1,4}}|\([\w .]{{1,24}}\))){{0,7}}"
         r"(?: &| and)?[, ]{0,2}$"
     ),
-    "latin_goes_on": rf"[a-zA-Z](?: (?!AND ){_WORD}){{1,3}},? ",
+    "latin_goes_on": rf"[a-zA-Z](?: (?!AND )(?:{_WORD}|\([A-Z][\w .]{{1,24}}\))){{1,3}},? ",
+    "and_company": r'Company(?: \((?:the )?"|, an? )',
     "chinese_company": (
         rf"[{_HAN}A-Za-z0-9](?:[{_HAN}A-Za-z0-9·&]|\([{_HAN}]{{2,6}}\)){{1,30}}?"
         rf"(?:<chinese_forms>)(?:(?:股份|有限|责任|控股|集团)*公司)?(?:\((?:有限|特殊普通|普通)合伙\))?"
@@ -50,8 +59,9 @@ _SOURCES = {
         rf"[{_HAN}Xx×]{{2,16}}?(?:大学|学院|专科学校|学校|中学|高中|研究院|研究所|科学院"
         r"|[一二三四五六七八九附]中(?!学)|中专|技校)"
         r"(?:\((?:北京|华东|武汉|深圳|威海|广州|珠海|保定|徐州|苏州)\)"
-        rf"|大学|附属(?:高级)?中学|[{_HAN}]{{2,4}}分校)?"
+        rf"|大学|附属(?:高级)?中学|[{_HAN}]{{2,4}}分校|(?<=科学院)[{_HAN}]{{2,10}}研究[所院])?"
     ),
+    "not_a_school": rf"[{_HAN}]{{0,6}}?(?:医院|出版社|学报)| (?i:hospital|press|medical cent)",
     "school_lead": r"^.*(?:<school_leads>)(?=.{4})|^[年月日今于在从自和与及]+(?=.{4})",
     "latin_school": (
         r"(?<![\w'.])"
@@ -68,6 +78,7 @@ _SOURCES = {
     "place": rf"(?<![A-Za-z])(?=[A-Z])(?i:<places>)(?![A-Za-z])|(?=[{_HAN}])(?:<chinese_places>)",
     "latin_person": (
         rf"(?:(?i:mr|mrs|ms|miss|dr|prof)\.? )?[{_CAPITAL}][^\W\d_]*(?:['.-][^\W\d_]*)*"
+        r'(?: [("][A-Z][a-z]+[)"])?'
         rf"(?: (?:(?:van|von|de|der|den|del|da|di|la|le|bin|binti|al) )*"
         rf"[{_CAPITAL}][^\W\d_]*(?:['.-][^\W\d_]*)*){{1,3}}(?:,? (?:Jr|Sr|II|III|IV)\.?)?"
     ),
@@ -94,12 +105,16 @@ def _pattern(name: str) -> re.Pattern[str]:
     return re.compile(re.sub(r"<([a-z_]+)>", lambda slot: _any_of(slot[1]), _SOURCES[name]))
 
 
+@cache
 def _any_of(name: str) -> str:
     words = sorted(_words()[name], key=len, reverse=True)
     if name != "latin_forms":
         return "|".join(map(re.escape, words))
     spellings = dict.fromkeys(form for word in words for form in (word, word.upper()))
-    return "|".join(re.escape(form).replace(r"\.", r"\.? ?") for form in spellings)
+    return "|".join(
+        re.escape(form).replace(r"\.", r"\." if form.lower() == "a.s." else r"\.? ?")  # Not "as".
+        for form in spellings
+    )
 
 
 def find_companies(text: str) -> list[NameMatch]:
@@ -124,6 +139,7 @@ def find_schools(text: str) -> list[NameMatch]:
         NameMatch(a, b, "school", text[a:b])
         for a, b in sorted(spans)
         if text[a:b].lower() not in _set("not_schools")
+        and not _pattern("not_a_school").match(plain, b)
     ]
 
 
@@ -146,6 +162,7 @@ def find_people(text: str, least: float = 0.5) -> list[NameMatch]:
     runs = [*_pattern("latin_person").finditer(_NOT_NAME.sub(lambda m: ";" * len(m[0]), plain))]
     runs += re.finditer(
         rf"(?<![{_HAN}])[{_HAN}](?: {{1,3}}[{_HAN}]){{1,2}}(?![{_HAN}])"
+        rf"|(?<![{_HAN}])(?:{_any_of('surnames')}) {{1,3}}(?![男女])[{_HAN}]{{1,2}}(?![{_HAN}:])"
         rf"|(?<![{_HAN}])[{_HAN}]{{2,3}}?(?=的?(?:个人|求职)?[简履]历|[男女]\d*(?![{_HAN}])|同[志学]|性别|年龄|电话|民族)"
         rf"|(?<=我叫|我是|本人|姓名)[{_HAN}]{{2,3}}(?![{_HAN}])|(?!我叫|我是|本人|姓名)(?<![{_HAN}])[{_HAN}·]{{2,}}",
         plain,
@@ -182,14 +199,15 @@ def person_likeness(text: str) -> float:
     if not _pattern("latin_person").fullmatch(text) or _pattern("latin_form").search(text, 3):
         return 0.0
     words = re.findall(r"[^\W\d_]+", text.lower())
-    if any(
-        word in _set("not_people") or word.removesuffix("s") in _set("not_people") for word in words
-    ):
+    common = [word for word in words if {word, word.removesuffix("s")} & _set("not_people")]
+    if common and not (common == words[-1:] and words[-1] in _set("also_surnames")):
         return 0.1
     titled = words[0] in ("mr", "mrs", "ms", "miss", "dr", "prof") or any(
         len(w) == 1 for w in words
     )
-    return 0.9 if titled or words[0] in _set("given_names") else 0.6
+    if titled or words[0] in _set("given_names"):
+        return 0.9
+    return 0.45 if common else 0.6  # "Deshawn Price", but also "List Price".
 
 
 def company_likeness(text: str) -> float:
@@ -222,6 +240,8 @@ def company_key(name: str) -> str:
 
 def _latin_companies(text: str) -> list[tuple[int, int]]:
     spans: list[tuple[int, int]] = []
+    # The "and" of "Oil and Gas" parts no two names.
+    text = _pattern("paired_trades").sub(lambda pair: pair[0].replace(" ", "_"), text)
     for form in _pattern("latin_form").finditer(text):
         floor = spans[-1][1] if spans else 0
         if form.start() < floor:
@@ -240,12 +260,15 @@ def _latin_start(text: str, floor: int, form: int) -> int | None:
     """Where the capitalised words before a legal form begin."""
     head = _pattern("latin_head").search(text, floor, form)
     if head is None:
-        return None
+        small = _pattern("small_head").search(text, floor, form)
+        return small.start() if small and text.startswith(("Inc", "LLC"), form) else None
     start = head.start()
     for word in re.finditer(r"\S+ ", head[0]):
         rest = head[0][word.end() :]
         ends_sentence = re.fullmatch(r"[A-Za-z]{5,}\. ", word[0]) and rest
         ends_name = word[0].endswith(", ") and rest and "&" not in rest  # But "Ash, Bell & Co".
+        if word[0] == "and " and not rest and _pattern("and_company").match(text, form):
+            break  # As in "Ash Bell and Company, an Ohio corporation".
         describes = word[0] == "A " and word.start()  # As in "Acme A Texas Corporation".
         if (
             ends_sentence

@@ -130,3 +130,9 @@ def test_one_party_alone_is_flagged():
 def test_only_another_kind_of_document_is_set_aside(job, name, template, kept):
     record = read_fields(sample(job, name), template, today=date(2026, 1, 1))
     assert (record.verdict is None) == kept
+
+
+def test_a_party_left_blank_is_reported_and_no_stray_name_takes_its_place():
+    text = 'This Agreement is between Norvale Inc. and ________ (the "Employee").¶Harlow Corp.'
+    parties = read(text, CONTRACT)["parties"]
+    assert (parties.data, parties.flag.code) == (["Norvale Inc."], "prose.blank_member")

@@ -13,6 +13,7 @@ from sheaf.records.value import Alternative, Kind, Value
 # A rule's weight is its author's estimate of how often it is right, so these read as chances.
 SURE = 0.65  # Below this a value is flagged.
 SURE_OF_EXTRA = 0.8  # And so is a list that is longer than usual.
+LAG = 0.12  # How far a further member of a list may trail the usual ones.
 LIKELY = 0.5  # From here a clause, a choice or a member of a list counts as present.
 GIVEN = 0.35  # Below this an answer is only offered, beside an empty and flagged value.
 POSSIBLE = 0.3  # Below this an answer is neither given nor a reason for doubt.
@@ -84,10 +85,15 @@ def _highest(answers: list[Answer], kind: Kind, order: Sequence[str]) -> Value:
 
 def _members(answers: list[Answer], prose: Prose) -> Value:
     least, most = prose.between or (0, len(answers))
+    blank = prose.between and any(a.data is None and a.score >= LIKELY for a in answers)
+    least -= bool(blank)  # So that no stray name is taken to fill its place.
     distinct = (
         _full_names(answers[:MOST_NAMES]) if prose.between else [a for a in answers if a.data]
     )
-    count = max(int(least), sum(answer.score >= LIKELY for answer in distinct))
+    # Beyond the usual number, a member must be nearly as sure as the others.
+    usual = distinct[: int(least)]
+    enough = max(LIKELY, min(usual[-1].score - LAG, SURE)) if usual else LIKELY
+    count = max(int(least), sum(answer.score >= enough for answer in distinct))
     members, rest = distinct[:count], distinct[count:]
     if not members:
         return Value(None, Kind.LIST, flag=doubts.MAYBE_STATED if rest else None)
@@ -96,6 +102,8 @@ def _members(answers: list[Answer], prose: Prose) -> Value:
     needed = SURE_OF_EXTRA if prose.between and len(members) > least else SURE
     if weakest < needed or (rest and prose.between) or not least <= len(members) <= most:
         flag = doubts.MEMBERS
+    if blank:
+        flag = doubts.BLANK_MEMBER
     members.sort(key=lambda answer: answer.start)
     data = [member.data for member in members]
     offered = tuple(Alternative([*data, a.data], a.evidence) for a in rest[:MOST_ALTERNATIVES])

@@ -22,6 +22,11 @@ MEMBERS = Message(
     "This list may lack a member or have one too many. Check it against the text.",
     "此列表可能有遗漏或多余的项。请对照原文核对。",
 )
+BLANK_MEMBER = Message(
+    "prose.blank_member",
+    "One name is left blank in the text, as in an unsigned form. Add it or confirm the list.",
+    "原文中有一个名称留空，可能是尚未签署的范本。请补填或确认此列表。",
+)
 NO_START = Message(
     "prose.no_start",
     "The text gives a term, but the day on which it starts was not found. Enter the date.",

@@ -20,7 +20,8 @@ def favour_one_sentence(finder: Finder, hits: list[Hit]) -> None:
     flow = finder.flow
     for one, other in pairwise(hit.filler for hit in hits if hit.score >= FIRM):
         start, end = flow.sentence_at(one.start, one.end)
-        if other.start < end and _CONJUNCTION.search(flow.text, one.end, other.start):
+        two = other.start < end and other.content != one.content
+        if two and _CONJUNCTION.search(flow.text, one.end, other.start):
             for hit in hits:
                 hit.boost -= 0 if start <= hit.filler.start < end else ELSEWHERE
             return

@@ -19,6 +19,7 @@ HANGING = 8
 RESIZED = 0.2  # A change of type size by this share starts something new.
 MARGIN = 0.8  # Of the page's width: the right margin is no further left, however short the lines.
 FULL_LINE = 18  # In characters, Chinese ones counting double: a shorter line never wrapped.
+PROSE_WORDS = 4  # A line with this many words in small letters is of a sentence, not a title.
 DISPLAY = 20  # Points: type that only a title or a name has.
 LARGE = 1.15  # Times the size of the body text.
 
@@ -31,6 +32,8 @@ _PAGE_NUMBER = re.compile(r"(- ?)?\d{1,3}(?(1) ?-)")
 _POINT = re.compile(r"(?i:(?:\w{1,9}[ ./-])?(?:19|20)\d\d(?:[./年-]\d\d?月?)?|present|now|至今)")
 _OPENS_ITEM = re.compile(_NUMBERING)
 _ONE_WORD = re.compile(r"[A-Z][A-Za-z'-]+")
+_HAN_NAME = re.compile(r"[\u4e00-\u9fff]{2,3}")
+_DEFINES = re.compile(r'\((?:the |hereinafter |collectively,? )*"')
 _OPENS_LABEL = re.compile(r"[\u4e00-\u9fff ]{2,7}(?:\([^)]{1,8}\))?:")
 _ENDS_OPEN = re.compile(r"(?:[,、(&]|\b(?:the|of|and|or|to|by|in|a|an|for|with|this))$")
 _SENTENCE_END = re.compile(
@@ -207,7 +210,10 @@ def _runs_on(before: Placed, after: Placed, tail: str, head: str, right: float) 
         return True
     if all(map(_ONE_WORD.fullmatch, (tail, head))) and min(before.size, after.size) >= DISPLAY:
         return abs(before.size - after.size) < 1  # A name set on two lines.
+    if len(tail) == 1 and _HAN_NAME.fullmatch(tail + head) and after.size >= DISPLAY:
+        return before.size >= DISPLAY  # A surname set apart.
     continues = head[0].islower() and "@" not in head and len(tail) > FULL_LINE
+    continues = continues or bool(_DEFINES.match(head))
     if before.cell is not after.cell:
         return continues and before.page is not after.page
     if before.page is after.page and same_row(before.box, after.box):
@@ -228,6 +234,8 @@ def _runs_on(before: Placed, after: Placed, tail: str, head: str, right: float) 
         return False
     if abs(before.size - after.size) > RESIZED * before.size:
         return False
+    if same_block and not before.cell and _is_unfinished(tail) and not after.line.words[0].bold:
+        return True
     if before.cell:
         right = before.cell.box.x1
     elif same_block and len(tail) > 2 * FULL_LINE:
@@ -238,3 +246,10 @@ def _runs_on(before: Placed, after: Placed, tail: str, head: str, right: float) 
     next_word = len(head.split(" ")[0]) * before.size * 0.6 if head.isascii() else 0
     wide = width > 0.3 * before.page.width or before.cell is not None
     return wide and right - before.box.x1 <= max(RAGGED * width, next_word)
+
+
+def _is_unfinished(line: str) -> bool:
+    """A long line of a sentence that stops on a capitalised word, so inside a name."""
+    words = line.split()
+    wordy = sum(map(str.islower, words)) >= PROSE_WORDS
+    return wordy and len(line) > 3 * FULL_LINE and bool(_ONE_WORD.fullmatch(words[-1]))

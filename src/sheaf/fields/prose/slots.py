@@ -23,10 +23,19 @@ LONGEST_ITEM = 40
 _RANGE = re.compile(r" ?(?:[-~〜至到]+|to) ?")
 _SPELLED = re.compile(rf"\b{ENGLISH_SMALL}(?:-{ENGLISH_SMALL})?\b|{CHINESE_NUMERAL}{{1,3}}", re.I)
 _CAPITALS = re.compile(
-    r"(?<![\w'.-])(?!(?i:and|between|by|among|this|dear)\b)(?:[A-Z]|[a-z][A-Z])[\w&'.-]*"
-    r"(?: (?:(?:of|&|de|for) )?(?!AND\b)[A-Z][\w&'.-]*){0,6}(?:, (?:Jr|Sr|II|III|IV)\b)?"
+    r"(?<![\w'.-])(?!(?i:and|between|by|among|this|dear)\b)"
+    r"(?:[A-Z]|[a-z][A-Z])[\w&'.-]*"
+    r"(?: (?:(?:of the|of|&|de|for) )?(?!AND\b)[A-Z][\w&'.-]*){0,6}(?:, (?:Jr|Sr|II|III|IV)\b)?"
 )
-_TRIMMINGS = re.compile(r"^\d\d?[.)] ?(?!\d)|^(?:and|以?及) ?\b|等$")
+_HONORIFIC = re.compile(r"(?i:mrs?|ms|dr)\.? (?=\w)")
+# Around a member of a list: its number, and words that say how well it is known.
+_TRIMMINGS = re.compile(
+    r"^(?:\d\d?[.)] ?(?!\d))?(?:and |以?及)?"
+    r"(?:(?:并?能够?|可|会|并)?(?:熟练|精通|熟悉|掌握|了解|擅长|使用|运用|操作(?!系统))|"
+    r"(?i:proficient|skilled|experienced|familiar) (?:in|with) )*"
+    r"|等[\u4e00-\u9fff]{0,6}$| ?\d{1,3}%$| ?[★☆●○]+$| ?\((?:\d+\+? years?|(?i:expert|advanced"
+    r"|intermediate|good|basic|beginner)|精通|熟练|熟悉|良好|一般)\)$"
+)
 _ITEM = re.compile(r"(?:\([^()]{0,40}\)|(?! / | - )[^,;:、|•●·▪■\uf000-\uf8ff()])+")
 
 
@@ -95,7 +104,13 @@ def _names(text: str) -> Iterator[Filler]:
     for filler in sorted((*_people(text, USUAL_SURNAME), *bare), key=lambda f: f.start - f.end):
         if all(filler.end <= other.start or other.end <= filler.start for other in found):
             found.append(filler)
-    return iter(found)
+    return map(_untitled, found)
+
+
+def _untitled(filler: Filler) -> Filler:
+    name = str(filler.content)
+    cut = title.end() if (title := _HONORIFIC.match(name)) and not names.is_full_name(name) else 0
+    return filler._replace(start=filler.start + cut, content=name[cut:])
 
 
 def _items(text: str) -> Iterator[Filler]:
