@@ -82,7 +82,7 @@ def _derive(field: Field, values: Fields) -> None:
 
 def _alone(field: Field, value: Value) -> Value:
     """The checks that need no other field."""
-    if value.data is None and field.required and value.flag is None:
+    if value.data is None and field.required and value.flag is None and not value.checked:
         return _flagged(
             value,
             Message(

@@ -117,11 +117,12 @@ class Field(_Part):
     differs_from: Words = ()
     cues: dict[str, Words] = {}  # By option, the words that imply it; earlier options win ties.
     scale: float = Setting(1, gt=0)  # 1000 gives the number in thousands.
-    adds_up: bool = False  # It may be printed in parts, as tax is at several rates.
+    adds_up: bool = False  # Printed in parts, as tax is; or a column whose total row is its sum.
     prose: Prose | None = None
 
     required: bool = False  # Such documents always state it, so its absence is flagged.
     rare: bool = False  # Most such documents lack it, so only a clear label gives it.
+    absent_from: Words = ()  # Titles of the documents that do not state it, though most do.
     helper: bool = False  # It is read for checks or other fields, and gets no column.
     past: bool = False  # A date that cannot lie in the future.
     derive: str | None = Setting(None, max_length=500)  # A sum or product of other fields.

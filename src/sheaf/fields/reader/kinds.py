@@ -1,5 +1,6 @@
 """What a document calls itself: another kind to set aside, or one whose amounts are negative."""
 
+import re
 from collections.abc import Mapping
 from decimal import Decimal
 
@@ -7,14 +8,15 @@ from msgspec.structs import replace
 
 from sheaf.documents.model import Document
 from sheaf.errors import Message
+from sheaf.fields.reader.labels import is_role
 from sheaf.fields.reader.phrases import any_of, unspaced
 from sheaf.fields.reader.ranking import Ranked
 from sheaf.fields.reader.traits import Traits
-from sheaf.fields.template import ITEM, Template
+from sheaf.fields.template import ITEM, Field, Template
 from sheaf.records.record import Fields, Record
 from sheaf.records.value import Value
 
-FIRM_LABEL, LOOSE_LABEL = 0.7, 0.4
+OWN_WORDING, FIRM_LABEL, LOOSE_LABEL = 0.8, 0.7, 0.4
 DATA_LINES = 0.3  # The share of a text file's lines with quoted keys that makes it data.
 FEW_LINES = 12  # A scan with fewer lines was probably misread, which is no proof of its kind.
 
@@ -66,9 +68,36 @@ def _other_title(template: Template, traits: Traits) -> str | None:
     if any(map(traits.titles.wording.search, heads)):
         return None
     other = any_of(template.other_titles)
-    titled = (h for h in heads if (match := other.search(h)) and 3 * len(match[0]) > len(h))
+    titled = (h for h in heads if (match := other.search(h)) and _is_title(match))
     sections = [spot.text for spot in traits.titles.front if other.fullmatch(spot.text)]
     return next(titled, sections[0] if len(set(sections)) > 1 else None)
+
+
+def _is_title(match: re.Match[str]) -> bool:
+    """It is much of its line, or ends one that a Chinese company's name begins."""
+    ends = match.end() == len(match.string) and match[0].endswith(("单", "凭证", "书", "通知"))
+    return ends or 3 * len(match[0]) > len(match.string)
+
+
+def doubt_of_kind(template: Template, traits: Traits, number: Ranked) -> Message | None:
+    """For the key of a document that neither its title nor that key's label shows to be one."""
+    titles, own = traits.titles, number.candidate.ties.own
+    if not template.titles or number.label >= OWN_WORDING or titles.wording.search(own):
+        return None
+    if any(titles.wording.search(unspaced(s.text)) and not is_role(s.text) for s in titles.spots):
+        return None
+    en, zh = (template.title.get(language, template.name) for language in ("en", "zh"))
+    return Message(
+        "reader.unsure_kind",
+        f"Nothing on the page says that it belongs under {en}. Confirm it, or delete its row.",
+        f"页面上没有任何字样表明它属于{zh}。请确认，或删除该行。",
+    )
+
+
+def is_exempt(field: Field, traits: Traits) -> bool:
+    """Whether documents with this title do not state the field: a rail ticket names no seller."""
+    heads = (unspaced(spot.text) for spot in traits.titles.spots)
+    return bool(field.absent_from) and any(map(any_of(field.absent_from).search, heads))
 
 
 def _is_data(document: Document) -> bool:

@@ -5,6 +5,8 @@ from dataclasses import replace as changed
 from datetime import date
 from decimal import Decimal
 
+from msgspec.structs import replace
+
 from sheaf.documents.model import Document
 from sheaf.errors import Message
 from sheaf.fields.reader import words
@@ -14,7 +16,15 @@ from sheaf.fields.reader.choices import rank_currencies, rank_options
 from sheaf.fields.reader.confidence import Signs, signs_of
 from sheaf.fields.reader.entries import form_page
 from sheaf.fields.reader.items.read import ItemReader, Items
-from sheaf.fields.reader.kinds import FIRM_LABEL, marks_in_prose, other_kind, with_signs
+from sheaf.fields.reader.items.totals import in_place_of_items
+from sheaf.fields.reader.kinds import (
+    FIRM_LABEL,
+    doubt_of_kind,
+    is_exempt,
+    marks_in_prose,
+    other_kind,
+    with_signs,
+)
 from sheaf.fields.reader.marks import habits_of
 from sheaf.fields.reader.parts import LONGEST_LABEL, width
 from sheaf.fields.reader.ranking import Ranked, rank
@@ -112,6 +122,8 @@ class Reading:
         plain = [w for w in self.wanted.values() if not w.is_choice]
         ranks = {w.name: self._with_known(w, rank(w, traits)) for w in plain}
         for wanted in plain:
+            if is_exempt(wanted.field, traits):
+                ranks[wanted.name] = [r for r in ranks[wanted.name] if r.label >= FIRM_LABEL]
             assignment.weigh_conditions(wanted, ranks[wanted.name])
         weigh_checks(self.template, ranks, self.items.rows, traits.found)
         assignment.add({w.name: ranks[w.name] for w in plain if not self._follows(w)})
@@ -165,7 +177,9 @@ class Reading:
         fields = {field.name: Value(None, field.kind) for field in self.template.fields}
         fields |= {n: self._value(w, today) for n, w in self.wanted.items() if n not in self.known}
         fields |= self._from_prose(fields, today)
-        record = Record(fields | self.known, tuple(self.items.rows))
+        record = Record(
+            fields | self.known, tuple(self.items.rows) or in_place_of_items(self.template)
+        )
         return with_signs(record, self.template, self.traits, self.known)
 
     def _value(self, wanted: Wanted, today: date) -> Value:
@@ -173,9 +187,14 @@ class Reading:
         chosen = self.assignment.chosen.get(name)
         if wanted.field.helper and chosen is None:
             return Value(None, wanted.field.kind)
+        if chosen is None and is_exempt(wanted.field, self.traits):
+            return Value(None, wanted.field.kind, checked=True)
         blank = chosen is None and not wanted.spelt_out and self._has_label_of(wanted)
         pick = self.assignment.pick(name)
         value = value_of(self.document, wanted, pick, self.signs(name), left_blank=blank)
+        if chosen and self.template.key[:1] == (name,) and wanted.shape == "identifier":
+            flag = doubt_of_kind(self.template, self.traits, chosen)
+            value = replace(value, flag=flag) if flag else value
         return against_the_calendar(value, today) if wanted.field.past else value
 
     def _has_label_of(self, wanted: Wanted) -> bool:

@@ -131,6 +131,7 @@ def settle(columns: Sequence[Column], rows: Sequence[list[Spot]]) -> None:
 class Body:
     items: list[Item]
     closed: bool  # It ends on this page.
+    total: Row | None  # The first total row after the last item.
 
 
 def read_body(
@@ -158,6 +159,8 @@ def read_body(
             filled = int(len(row.cells) > 1 and any(column in row.cells for column in figures))
         else:
             filled = sum(is_figure(row.text(column)) for column in figures)
+        if items and _is_remark(row, figures):
+            continue
         if filled < 2 and any(words.CARRIED.search(spot.text) for spot in spots[:2]):
             continue
         named = names is not None and bool(words.LETTER.search(row.text(names)))
@@ -179,8 +182,21 @@ def read_body(
             loose.append(row)
     if items and not closed:
         _share(items[-1], loose, None)
-    totalled = any(words.TOTAL.match(spot.text) for row in lines[stop:] for spot in row)
-    return Body(items, closed and totalled)
+    totals = [
+        i for i, row in enumerate(lines[stop:]) if any(words.TOTAL.match(s.text) for s in row)
+    ]
+    near = totals and totals[0] < PATIENCE
+    total = into_columns(lines[stop + totals[0]], columns) if near else None
+    return Body(items, closed and bool(totals), total)
+
+
+def _is_remark(row: Row, figures: Sequence[Column]) -> bool:
+    """ "List price: 4.00" under an item has a figure, but it belongs to its label."""
+    if len(figures) < 2 or figures[-1] in row.cells:
+        return False
+    return any(spot.text[0] == ":" for spot in row.spots) or (
+        len(row.spots) == 1 and bool(re.search(r"\w :\d", row.spots[0].text))
+    )
 
 
 def _lacks_only_figures(row: Row, columns: Sequence[Column]) -> bool:

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sheaf.fields.reader import words
-from sheaf.fields.reader.items.body import Item, is_figure, read_body
-from sheaf.fields.reader.items.cells import cell_value, item_values
+from sheaf.fields.reader.items.body import Item, Row, is_figure, read_body
+from sheaf.fields.reader.items.cells import cell_number, cell_value, item_values
 from sheaf.fields.reader.items.columns import Mapped, by_arithmetic, by_elimination, by_heading
 from sheaf.fields.reader.items.headings import Column, Header, header_at
+from sheaf.fields.reader.items.totals import hold_to_total
 from sheaf.fields.reader.items.unheaded import unheaded_items
 from sheaf.fields.reader.marks import Habits
 from sheaf.fields.reader.spots import Spot, rows_of
@@ -39,6 +40,7 @@ class _Part:
     items: list[Item]
     heading: list[Spot]
     closed: bool
+    total: Row | None
 
 
 class ItemReader:
@@ -84,6 +86,10 @@ class ItemReader:
             if named or self.naming is None:
                 found.rows.append(values)
                 found.spots.update(spot for row in item.rows for spot in row.spots)
+        for w in (w for w in self.numbers if w.field.adds_up and w.name in part.mapped):
+            stated = part.total.text(part.mapped[w.name]) if part.total else ""
+            if (total := cell_number(stated, self.habits)) is not None:
+                hold_to_total(w.field, found.rows, total)
 
     def _unheaded(self, spots: list[Spot]) -> Items:
         """The template's product check says which fields are quantity, price and amount."""
@@ -144,7 +150,7 @@ class ItemReader:
             if column := by_elimination(wanted, columns, body.items, mapped):
                 mapped[wanted.name] = column
         heading = [spot for row in rows[header.first : header.stop] for spot in row]
-        return _Part(page, columns, mapped, body.items, heading, body.closed)
+        return _Part(page, columns, mapped, body.items, heading, body.closed, body.total)
 
     def _figures(self, mapped: Mapped) -> list[Column]:
         """The columns in which an item has its one line: its numbers, or else its first column."""
