@@ -161,7 +161,9 @@ def _unfound(lesson: Lesson, weak: Value | None, read: Value, stranger: bool) ->
     if stranger and not lesson.rules:
         return read
     if lesson.constant is not None:
-        if same(read.kind, lesson.constant, read.data):
+        # A name or a currency may hold for a layout; one document's number or date does not.
+        its_own = lesson.examples == 1 and read.kind not in (Kind.TEXT, Kind.CHOICE)
+        if its_own or same(read.kind, lesson.constant, read.data):
             return read
         return _doubted(Value(lesson.constant, read.kind), NOT_PRINTED, read)
     if any(same(read.kind, other.data, read.data) for other in nothing.alternatives):
