@@ -63,7 +63,8 @@ def ties_around(c: "Candidate") -> Ties:
         strength = BESIDE * _left_odds(c, left, firm_over)
         ties += _with_first_line(sheet, left, Tie(beside, "left", strength))
         known = open_label(left) or is_label(beside)
-        if strength > FIRM and (known or (c.amount and c.whole and width(beside) > 3)):
+        heads_it = c.amount and c.whole and width(beside) > 3 and not (over and _is_a_cell(c, left))
+        if strength > FIRM and (known or heads_it):
             own, anchor = beside, left
         elif width(beside) > 30:
             ties += [tie.times(strength) for tie in windows(beside)]
@@ -77,6 +78,17 @@ def ties_around(c: "Candidate") -> Ties:
     if not own:
         ties += _caption(sheet, spot)
     return Ties(tuple(ties), own, anchor)
+
+
+def _is_a_cell(c: "Candidate", left: Spot) -> bool:
+    """It is one more value in a row under headings, and not the row's own heading."""
+    before = c.sheet.left(left)
+    return bool(left.cell and before and before.cell and _in_row_of_values(c.sheet, before))
+
+
+def _in_row_of_values(sheet: Sheet, spot: Spot) -> bool:
+    upper = sheet.above(spot)
+    return upper is not None and not open_label(spot) and _in_heading_row(sheet, upper)
 
 
 def _left_of(sheet: Sheet, spot: Spot) -> Spot | None:

@@ -13,9 +13,11 @@ from sheaf.records.identifiers import check_iban, check_tax_id, find_phones
 # On the scale of a label's worth, where 0.42 is enough to be taken. A common shape earns about
 # 0.1, one that only this kind of value has about 0.3, and a misfit loses up to 0.5.
 LABEL_LIKE = -0.3
+LIMIT = -0.45  # "≥ 15" is what a measure should be, and not what it is.
 NEARBY = 40  # Characters.
 
 _CHINESE_CODE = re.compile(r"\S{1,6}[〔\[(（-]?\d\S*")
+_A_LIMIT = re.compile(r"(?:[≥≤]|不[低高少多大小]于|不超过|not (?:less|more) than) ?$")
 _BANK = re.compile(r"银行|\bBank\b")
 _SPACED_CODE = re.compile(r"[A-Z]{1,5} [\dA-Z/-]+")
 
@@ -51,6 +53,8 @@ def _fit(c: Candidate, shape: str) -> float | None:
 def _number_fit(c: Candidate, shape: str) -> float | None:
     amount = c.amount
     assert amount is not None
+    if _A_LIMIT.search(c.spot.text, max(0, c.start - 16), c.start) and shape != "amount":
+        return LIMIT
     if amount.percent:
         return {"percent": 0.2, "number": 0.0}.get(shape)
     if shape == "amount":
@@ -58,7 +62,7 @@ def _number_fit(c: Candidate, shape: str) -> float | None:
             return -0.05
         if amount.symbol or amount.decimal:
             return 0.04 if amount.words else 0.1 + 0.02 * bool(amount.symbol)
-        return -0.08 if c.whole else -0.45 if amount.value < 100 or _in_address(c) else -0.2
+        return -0.08 if c.whole else -0.55 if amount.value < 100 or _in_address(c) else -0.2
     if amount.symbol:
         return (
             -0.4 if shape == "percent" or c.spot.text[c.end :].startswith((" per ", "/")) else -0.25
@@ -112,6 +116,8 @@ def _name_fit(c: Candidate, shape: str) -> float:
     fit = 0.3 * likeness
     if shape == "person" and company_likeness(c.data) >= 0.7:
         fit -= 0.3
+    elif shape == "person" and len(c.data.split()) > 3:
+        fit -= 0.15
     if words.ADDRESS.search(c.spot.text[c.start : c.end + NEARBY]) or "@" in c.data:
         fit -= 0.5
     elif len(words.DIGIT.findall(c.data)) > 2 or len(c.data.split()) > 7:

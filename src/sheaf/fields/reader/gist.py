@@ -23,6 +23,7 @@ REACH = 160  # Characters.
 
 _SENTENCE_END = re.compile(r"[。；;！？]|(?<=[a-z\d)])[.!?] (?=[A-Z])")
 _BREAK = re.compile(r"\d|[，]|, (?=and|but|which)| and ")
+_PER = re.compile(r"^(?:an? |each |/ ?)(day|night|month|year)")
 _FROM = re.compile(r"(?i)(?:\bfrom|[由从]) ?$")
 _TO = re.compile(r"(?i)(?:\bfrom|[由从]) ?\S{1,14}(?: \w+)? ?(?:to|[至到为]|调整[至到为]) ?$")
 
@@ -90,9 +91,9 @@ def _terms(labels: str, before: str, after: str) -> tuple[Terms, Terms]:
     tail = (
         re.sub(r"^[上下]午\d+[时点:：]\d*分?", "", after)
         if words.HAN.search(after)
-        else " ".join(after.split()[:4])
+        else _PER.sub(r"per \1", " ".join(after.split()[:4]))
     )
-    near = terms_of(f"{labels} {_BREAK.split(before)[-1]}") | terms_of(_BREAK.split(tail)[0])
+    near = terms_of(f"{labels} {_BREAK.split(before)[-1]}") | terms_of(_BREAK.split(f" {tail}")[0])
     if _TO.search(before):
         near |= {"new", "end"} | terms_of(before)
     elif _FROM.search(before):

@@ -18,6 +18,8 @@ _WORDS = frozenset({"text", "place", "address", "email", "currency", "company", 
 _MONEY_TERMS = frozenset(
     {"amount", "fee", "price", "pay", "rent", "salary", "deposit", "premium", "balance", "tax"}
 )
+_WRITERS = frozenset({"orderer", "signatory", "prepared_by", "approver", "salesperson"})
+_LATER = frozenset({"due_date", "deadline", "next_due", "return_date", "delivery_date"})
 _PERSON = re.compile(
     r"^(?:the |name of the |full name of the )?(?:person|employee|clerk|individual)\b"
     r"|姓名|的人$|人员$",
@@ -29,7 +31,7 @@ _ISSUER = re.compile(
     r"(?i)issu(?:ed|er|es|ing)|letterhead|sen[dt]s? (?:by|it|this|the)|wrote"
     r"|出具|开具|签发|抬头|发出?.{0,3}的"
 )
-_WE_BUY = re.compile(r"(?i)\b(?:buy|order)\w* from|\bsent to|向.{0,4}(?:采购|订货)")
+_WE_BUY = re.compile(r"(?i)\b(?:buy|order)\w* from|\b(?:sent|addressed) to|向.{0,4}(?:采购|订货)")
 _OWN_NUMBER = re.compile(r"(?i)\b(?:of|on) (?:this|the) \w+(?: \w+)?$|\bown\b|^本单|单据")
 _OWN_DATE = re.compile(
     r"(?i)\b(?:written|issued|sent|dated|signed|filed|raised|placed|made out|date (?:of|on) the "
@@ -101,19 +103,26 @@ def places_of(field: Field, shape: str, meaning: Meaning) -> dict[Trait, float]:
     concepts = {concept.id for concept in meaning.concepts}
     issuers = {"seller", "issuing_body", "insurer", "employer", "laboratory", "hospital", "hotel"}
     issues = _ISSUER.search(field.desc) or (concepts & issuers and not _WE_BUY.search(field.desc))
+    served = any("buyer" in (concept.id, *concept.broader) for concept in meaning.concepts)
+    served = served and not _ISSUER.search(field.desc)
     if shape in ("company", "party"):
-        if issues:
+        if issues and not served:
             return {"letterhead": 0.6}
-        return {"letterhead": -0.1 if "buyer" in concepts else 0.15, "addressee": 0.45}
+        if served or _WE_BUY.search(field.desc):
+            return {"letterhead": -0.15, "addressee": 0.55}
+        return {"letterhead": 0.15, "addressee": 0.45}
     if shape == "address":
         return {"letterhead": 0.4} if issues else {"letterhead": -0.3, "addressee": 0.3}
     if shape == "person":
-        writes = concepts & {"orderer", "signatory", "prepared_by", "approver", "salesperson"}
-        return {"signature": 0.35} if writes else {"signature": 0.2, "addressee": 0.3}
+        if concepts & _WRITERS:
+            return {"signature": 0.35}
+        return {"signature": 0.2, "addressee": 0.6 if served else 0.3, "letterhead": -0.2}
     if shape == "identifier":
         return {"title": 0.7 if _OWN_NUMBER.search(field.desc) else 0.15}
     if shape == "date":
-        return {"title": 0.55 if is_own_date(field, meaning) else 0.04}
+        if is_own_date(field, meaning):
+            return {"title": 0.55}
+        return {"title": -0.15 if side_of(field) or concepts & _LATER else 0.04}
     whole = "total_amount" in concepts or (
         "total" in terms_of(f"{field.name} {field.desc}") and "amount_due" not in concepts
     )

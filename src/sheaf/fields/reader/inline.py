@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from sheaf.fields.reader import words
 from sheaf.fields.reader.around import row_heading, ties_around
 from sheaf.fields.reader.labels import is_filler, mended, tidy, windows
-from sheaf.fields.reader.parts import LONGEST_LABEL
+from sheaf.fields.reader.parts import LONGEST_LABEL, width
 from sheaf.fields.reader.ties import (
     ABOVE,
     AFTER,
@@ -36,6 +36,8 @@ _ALIAS = re.compile(
 _ROLE = re.compile(r"作?为([\u4e00-\u9fff]{2,4}?[人方商])|,? as (?:the |our |your )?([a-z]+)")
 _NUMBER_SIGN = re.compile(r"(?i)(?<=[\w.]) ?(?:\bno|\bnr|\bnumber|\bref|#|n[°º])\W*$")
 _FIRST_FIGURE = re.compile(r"[!-~]*\d")
+_NEXT_CLAUSE = re.compile(r"(?<=[a-zT]) (?:and|but|plus)(?= )")
+_CLAUSE_OVER = re.compile(r"[\d，。；;(（]|[,.] | (?:and|but|plus|which|to|until) ")
 _PAIRED = re.compile(r" ?[/／] ?")
 
 
@@ -46,7 +48,10 @@ def ties_of(c: "Candidate") -> Ties:
     if not c.part.label and c.part.end <= parts[0].end:
         around = ties_around(c)
         anchor = around.anchor
-        if ties or c.gap > c.part.start:
+        if _is_in_sentence(c):
+            ties += (tie.times(FURTHER) for tie in around.all if tie.way == "left")
+            ties += _under_heading(around)
+        elif ties or c.gap > c.part.start:
             ties += _further(c, around.all, ties[0].label if ties else "")
         else:
             ties, own = list(around.all), around.own
@@ -60,11 +65,22 @@ def ties_of(c: "Candidate") -> Ties:
     return Ties(tuple(tie for tie in ties if tie.label), own, anchor)
 
 
+def _is_in_sentence(c: "Candidate") -> bool:
+    return width(c.spot.text[: c.start][:RUNNING]) >= RUNNING
+
+
+def _under_heading(around: Ties) -> Iterator[Tie]:
+    """The line over a sentence is its label only if it reads as one, and not as a greeting."""
+    return (t.times(FIRM) for t in around.all if t.way == "above" and is_label(t.label))
+
+
 def _lead(c: "Candidate") -> str:
     """The words between the value and the label or value before it."""
     between = c.spot.text[c.gap : c.start]
     if not between:
         return ""
+    if c.gap > c.part.start and (joint := _NEXT_CLAUSE.search(between)):
+        between = between[joint.end() :]  # What comes before "and" is about the value before.
     lead = tidy(between) if not c.part.label or between.strip() not in ("#", "№") else ""
     if c.sort == "date" and words.WEEKDAY.fullmatch(lead):
         return ""
@@ -140,5 +156,5 @@ def _after(c: "Candidate") -> Iterator[Tie]:
     elif role := _ROLE.match(rest):
         yield Tie(role[1] or role[2], "after", SENTENCE[0])
     elif c.sort != "text" or not c.whole:
-        clause = " ".join(re.split(r"[\d，。；;(（]|[,.] ", rest, maxsplit=1)[0].split()[:4])
+        clause = " ".join(_CLAUSE_OVER.split(rest, maxsplit=1)[0].split()[:4])
         yield Tie(tidy(clause[: 8 if words.HAN.search(clause) else 40]), "after", AFTER)

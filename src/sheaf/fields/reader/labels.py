@@ -27,6 +27,7 @@ _UNFIT = {
         "address",
     ),
 }
+_INSTITUTIONS = ("医院", "学校", "大学", "中心", "厂", "合作社", "事务所", "酒店", "商行")
 _FILLER = re.compile(rf"[\W_]*(?:{CURRENCY}|[\d.,]+ ?%)?[\W_]*")
 _FIGURE = re.compile(r"[@(（]? ?(?:\d\d?:\d\d|\d[\d.,]*) ?%?[)）]?")
 _COUNTED = re.compile(r"[(（]\d+ ?[^\W\d]+[)）]")
@@ -84,6 +85,10 @@ def label_in(text: str) -> str:
     if last.label:
         return tidy(last.label) if last.is_open or (is_filler(value) and value) else ""
     if width(value) > 1.5 * LONGEST_LABEL or value.endswith("公司"):
+        return ""
+    if words.SALUTATION.match(value) or value.endswith("。"):
+        return ""
+    if len(value) > 5 and value.endswith(_INSTITUTIONS) and company_likeness(value) >= 0.7:
         return ""
     if len(value) > 7 and value[1:] != value[1:].lower() and company_likeness(value) >= 0.7:
         return ""

@@ -31,7 +31,7 @@ SUREST = 1.2
 
 # The signs that a name is the addressee's.
 OVER_ADDRESS, OVER_LINES, ALONE = 0.85, 0.7, 0.45
-GREETED_COMPANY, GREETED = 0.7, 0.3
+GREETED_COMPANY, GREETED = 0.7, 0.4
 UNDER_RETURN_ADDRESS = 0.15
 UNDER_A_PERSON, INSIDE_A_BLOCK = -0.1, -0.7
 FOR_ATTENTION, WITH_CONTACT, IN_HEAD, LIKE_SENDER = 0.2, -0.25, -0.4, -0.3
@@ -52,6 +52,8 @@ class Letter:
     def addressee(self, c: Candidate) -> float:
         if c.ties.own.lower() in ("致", "to", "dear") or c.spot.text.startswith(_HONORIFICS, c.end):
             return 1.0
+        if c.start == 0 and c.spot.text[c.end :] in ("：", ":") and not is_label(c.data):
+            return GREETED_COMPANY if _is_company(c) else GREETED
         name = self._name_over(c)
         if name not in self._senders:
             return 0.0

@@ -28,6 +28,14 @@ _COUNT = re.compile(
     r"(?<![第\d])[一二两三四五六七八九十]{1,3}(?=个月|[天晚年]|小时)"
     rf"|(?i:\b{ENGLISH_SMALL}(?:-{ENGLISH_SMALL})?(?=[ -](?:month|day|night|hour|year)))"
 )
+# A thing that a sentence speaks of: "we tested your piston pump," and 送检的麦田土壤已….
+_THING = re.compile(
+    r"(?<=\byour )[a-z][a-z-]+(?: [a-z][a-z-]+){0,2}?"
+    r"(?=[,.;(]| \(| (?:on|at|in|with|was|were|is|has|have|for|from|and|which|that|will)\b)"
+    r"|(?:(?<=[检修购买订交供送产租请办]的)|(?<=[我贵][司室厂部院校])|(?<=^关于))"
+    r"(?![于在已的将])(?:(?!的)[\w-]){2,12}?(?=[（(，。；]|已|于|进行|经|共|出现|发生|故障|的)"
+)
+_BRACKETED = re.compile(r"(?<=[(（])[^()（）]{2,20}(?=[)）])")
 _QUOTED = re.compile(r"(?<=[《“\"])[^《》“”\"]{2,60}(?=[》”\"])")
 # Where a Chinese value ends although no punctuation does.
 _GOES_ON = re.compile(
@@ -48,8 +56,10 @@ def mentions(wanted: Wanted, found: Candidates) -> Iterator[Candidate]:
             continue
         form = wanted.form
         if form and words.HAN.search(spot.text) and "(?<=" not in form.pattern[:12]:
+            yield from _in_brackets(form, sheet, spot, part)
             form = None  # Without spaces, only a form that looks behind it knows where it starts.
-        for pattern in filter(None, (_PROPER, _QUOTED, form)):
+        thing = _THING if wanted.shape == "text" and not wanted.spelt_out else None
+        for pattern in filter(None, (_PROPER, _QUOTED, form, thing)):
             for match in pattern.finditer(spot.text, part.start, part.end):
                 start, end = match.span()
                 if _stands_out(spot.text, start, end, part):
@@ -66,6 +76,18 @@ def mentions(wanted: Wanted, found: Candidates) -> Iterator[Candidate]:
                     )
 
 
+def _in_brackets(
+    form: re.Pattern[str], sheet: Sheet, spot: Spot, part: Part
+) -> Iterator[Candidate]:
+    """As a department stands after a person's name."""
+    for match in _BRACKETED.finditer(spot.text, part.start, part.end):
+        if form.fullmatch(match[0]):
+            ties = Ties(())
+            yield Candidate(
+                "text", match[0], sheet, spot, part, *match.span(), part.start, found_ties=ties
+            )
+
+
 def _stands_out(text: str, start: int, end: int, part: Part) -> bool:
     """Not the whole of its part, nor the tail of a longer name, nor a month."""
     before = text[max(part.start, start - 30) : start].split()
@@ -75,6 +97,14 @@ def _stands_out(text: str, start: int, end: int, part: Part) -> bool:
         and not tail
         and not find_dates(text[start : end + 7])
     )
+
+
+def spaced_codes(form: re.Pattern[str], found: Candidates) -> Iterator[Candidate]:
+    """A code with a space in it, such as a number plate, inside a longer text."""
+    for sheet, spot, part in found.parts():
+        for match in form.finditer(spot.text, part.start, part.end):
+            if " " in match[0] and len(match[0]) < part.end - part.start:
+                yield Candidate("code", match[0], sheet, spot, part, *match.span(), part.start)
 
 
 def spelt_counts(found: Candidates) -> Iterator[Candidate]:

@@ -49,9 +49,10 @@ _MISREAD = re.compile(
 )
 _LETTERS_FOR_DIGITS = str.maketrans("058", "OSB")
 _FRENCH_TAIL = re.compile(r"(?: (?:de la|des?|du|et) [A-ZÀ-Ý][\w'-]+){1,2}")
+_PARTNER = re.compile(r"\b[A-Z][a-z]+ & $")
 _A_REGION = re.compile(r", Co\. [A-Z][a-z]+(?:$|,)|.. SA \d{4}$")
 _BEFORE_A_PERSON = re.compile(
-    r"证明|兹有|委托|授予|授权|聘请|患者|员工|学生|学员|同意|本人|(?:[人员]|[程医律老]师|师傅|经理|主管|医生)为?|由"
+    r"证明|兹有|委托|授予|授权|聘请|患者|员工|学生|学员|同意|本人|(?:[人员]|[程医律老]师|师傅|经理|主管|医生|代表|顾问|助理|联系)[为是]?|由"
 )
 _AFTER_A_PERSON = re.compile(
     r"[（(，,。、于系在因自为]|同志|先生|女士|同学|负责|联系|现场|进行|签|到|前往|已|$"
@@ -81,6 +82,8 @@ def name_spans(text: str) -> tuple[tuple[int, int], ...]:
     bare = _TAIL.sub("", words.SEAL.sub("", text) if text[-1] in ")）" else text).rstrip(" ,-*=")
     start, end = lead.end() if (lead := _LEAD.match(bare)) else 0, len(bare)
     companies = names.find_companies(text) if len(text) > 3 else []
+    if end < 4 < len(text) and names.person_likeness(bare) >= 0.8 and text[end] in "(（":
+        return ((0, end),) if text[-1] in ")）" else tuple((c.start, c.end) for c in companies)
     companies = [c for c in companies if not _A_REGION.match(text, max(0, c.end - 5))]
     people = _people_in(text) if width(text) > SENTENCE or "，" in text else ()
     if people and (len(companies) != 1 or companies[0].end - companies[0].start < len(text) / 2):
@@ -109,9 +112,12 @@ def name_spans(text: str) -> tuple[tuple[int, int], ...]:
         and not _SPEAKS.search(before)
     ):
         return ((min(start, first.start), max(end, first.end)),)
-    return tuple(
-        (company.start, _end_of(text, company.start, company.end)) for company in companies
-    )
+    return tuple((_start_of(text, c.start), _end_of(text, c.start, c.end)) for c in companies)
+
+
+def _start_of(text: str, start: int) -> int:
+    partner = _PARTNER.search(text, max(0, start - 30), start)
+    return partner.start() if partner else start
 
 
 def _end_of(text: str, start: int, end: int) -> int:

@@ -85,16 +85,24 @@ def _split(text: str, start: int, end: int) -> list[Part]:
     if (number := _BOX_NUMBER.match(chunk)) and find_labels(chunk):
         return [_part(text, chunk[number.end() :], end, end)]
     box, _, rest = chunk.partition(" ")
-    if box.isdigit() and len(box) < 3 and " " in rest and rest[0].isupper() and is_label(rest):
+    if box.isdigit() and len(box) < 3 and _is_caption(rest):
         return [_part(text, rest, end, end)]
     return [_part(text, "", start, end)]
 
 
+def _is_caption(text: str) -> bool:
+    """What follows the number of a form's box: "Net mass", "Trader reference"."""
+    if " " not in text or not text[0].isupper() or DIGIT.search(text):
+        return False
+    known = find_labels(text) if text[1:].islower() and len(text) < LONGEST_LABEL / 2 else []
+    return is_label(text) or (bool(known) and known[-1][1] == len(text))
+
+
 def _is_addressed(text: str) -> bool:
     """A Chinese letter opens with a name and a colon."""
-    return text.endswith(("先生", "女士", "同志", "同学", "老师", "有限公司")) or text.startswith(
-        "尊敬的"
-    )
+    return text.endswith(
+        ("先生", "女士", "同志", "同学", "老师", "有限公司", "农场", "合作社")
+    ) or text.startswith("尊敬的")
 
 
 def _label_start(chunk: str, *, after_label: bool) -> int:

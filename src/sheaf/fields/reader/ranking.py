@@ -10,7 +10,7 @@ from sheaf.fields.reader.candidates import Candidate, Candidates, with_block
 from sheaf.fields.reader.fit import fits_of
 from sheaf.fields.reader.implied import unit_in
 from sheaf.fields.reader.labels import is_role
-from sheaf.fields.reader.mentions import mentions, spelt_counts
+from sheaf.fields.reader.mentions import mentions, spaced_codes, spelt_counts
 from sheaf.fields.reader.names import A_COMPANY, company_likeness
 from sheaf.fields.reader.ties import FIRM, FURTHER, PAIR, Ties
 from sheaf.fields.reader.traits import Traits
@@ -82,6 +82,7 @@ def _fitting(wanted: Wanted, found: Candidates) -> list[tuple[Candidate, float]]
         )
     fitting = found.fits[wanted.shape] + fits_of(more, wanted.shape)
     if wanted.form and wanted.shape == "identifier":
+        fitting += ((c, 0.1) for c in spaced_codes(wanted.form, found))
         spaced = (c for c in found.of("text") if " " in c.data and wanted.form.fullmatch(c.data))
         fitting += ((c, 0.0) for c in spaced)
     if wanted.form or wanted.unit:
@@ -191,7 +192,7 @@ def _best_and_worst(ties: Ties, own: float, wanted: Wanted) -> tuple[float, floa
 
 def _other_label(c: Candidate, wanted: Wanted) -> float:
     own = c.ties.own
-    if c.sort == "name" and words.JUST_A_NAME.fullmatch(own):
+    if c.sort == "name" and (words.JUST_A_NAME.fullmatch(own) or own.endswith("证明")):
         return 0.0
     if c.ties.anchor and c.ties.anchor.labels_a:
         return ABOUT_SOMETHING_ELSE

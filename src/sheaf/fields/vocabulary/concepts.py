@@ -17,6 +17,7 @@ class Concept:
     wordings: tuple[str, ...]
     weak: tuple[str, ...] = ()  # Wordings that other concepts share, such as "date".
     misses: tuple[str, ...] = ()  # Look-alikes: wordings, or "@id" for a whole concept.
+    broader: tuple[str, ...] = ()  # Ids of concepts whose words may stand in: a guest is a buyer.
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +53,10 @@ def data_lines(name: str) -> list[str]:
 def _concepts(name: str) -> Iterator[Concept]:
     entries: list[tuple[str, dict[str, list[str]]]] = []
     for line in data_lines(name):
-        if line[0] in "=~!":
+        if line[0] in "=~!>":
             entries[-1][1][line[0]] += line[2:].split("|")
         else:
-            entries.append((line, {"=": [], "~": [], "!": []}))
+            entries.append((line, {"=": [], "~": [], "!": [], ">": []}))
     for heading, lists in entries:
         identity, shape = heading.split(": ")
-        yield Concept(identity, shape, *(tuple(lists[mark]) for mark in "=~!"))
+        yield Concept(identity, shape, *(tuple(lists[mark]) for mark in "=~!>"))

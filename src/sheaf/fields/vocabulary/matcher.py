@@ -35,6 +35,9 @@ _DENIAL = re.compile(
     re.IGNORECASE,
 )
 _EXAMPLE = re.compile(r"e\.g|i\.e|such as|for example|例如|比如|^如|\d", re.IGNORECASE)
+_A_UNIT = re.compile(
+    r"(?i)(?:in |单位为?)?(?:[a-zμ]{1,3}/[a-z]{1,3}|kg|mm|cm|km|ml|kwh|万?元|吨|公斤)"
+)
 _ARTICLE = re.compile(r"^(?:the|an?|also called|also|usually|often) ", re.IGNORECASE)
 _TAX_BASIS = re.compile(r"(?i)不含(?:增值)?税|(?:excluding|excl|without) (?:tax|vat|gst)")
 
@@ -145,7 +148,7 @@ def _phrases(desc: str) -> tuple[list[str], list[str]]:
             said.append(clause)
         elif denial := _DENIAL.match(clause):
             denied.append(clause[denial.end() :])
-        elif not _EXAMPLE.search(clause) and len(key_of(clause)) > 1:
+        elif not (_EXAMPLE.search(clause) or _A_UNIT.fullmatch(clause)) and len(key_of(clause)) > 1:
             said.append(_ARTICLE.sub("", clause))
     return said, [phrase for phrase in denied if phrase]
 

@@ -27,6 +27,7 @@ WEAK = 0.6
 CONTAINED = 0.6  # A longer text that ends with a wording.
 MENTIONED = 0.55  # Every term of the label is somewhere in the description.
 SIGNAL = 0.6
+BROADER = 0.5  # A wording of a broader concept.
 OTHER_CONCEPT = 0.3  # The most for a known wording of something else.
 OPPOSED = -0.3
 NEAR_MISS = -0.7
@@ -59,8 +60,10 @@ class Meaning:
         self.wordings = tuple(dict.fromkeys(wording for wording, _ in strong))
         weak = [(w, WEAK * sure) for c, sure in concepts.items() for w in c.weak]
         misses = [(w, NEAR_MISS * sure) for c, sure in concepts.items() for w in self._misses(c)]
+        wider = (words.concepts[i] for c in concepts for i in c.broader) if self._name else ()
+        broader = [(w, BROADER) for c in wider for w in c.wordings]
         # Later entries win: the field's own words, then what it avoids, then its concepts.
-        ranked = [*misses, *weak[::-1], *strong[::-1], *((w, AVOIDED) for w in avoid)]
+        ranked = [*broader, *misses, *weak[::-1], *strong[::-1], *((w, AVOIDED) for w in avoid)]
         self._exact = {key_of(w): score for w, score in (*ranked, *((w, OWN) for w in own))}
         self._strong = strong
         self._keys = [key for key, score in self._exact.items() if score > WEAK]
