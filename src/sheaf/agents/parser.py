@@ -11,7 +11,7 @@ from sheaf.documents import read
 from sheaf.documents.model import Document
 from sheaf.engine.node import Contract, Result
 from sheaf.errors import NotADocumentError, SheafError
-from sheaf.fields import ladder
+from sheaf.fields import version
 from sheaf.fields.template import Template
 from sheaf.llm.faults import ModelError
 from sheaf.llm.ledger import Account
@@ -38,7 +38,7 @@ class Parser(Agent):
         self._wording = asyncio.Lock()
 
     def promise(self, upstream: Schema) -> Contract:
-        reads = (self.template.digest, self._layouts.digest, ladder.VERSION, read.VERSION)
+        reads = (self.template.digest, self._layouts.digest, version.VERSION, read.VERSION)
         return Contract(
             provides=self.template.schema(), reads=" ".join(map(str, reads)), documents=True
         )

@@ -14,8 +14,6 @@ from sheaf.fields.reader.read import read_fields
 from sheaf.fields.template import Template
 from sheaf.records.record import Fields, Record
 
-VERSION = 1  # Raise it when the same document and template would give other values.
-
 
 def climb(document: Document, template: Template, layouts: Snapshot, today: date) -> Record:
     # The reader goes first and alone, so that the higher rungs have something to be checked by.

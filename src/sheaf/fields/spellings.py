@@ -36,7 +36,7 @@ _DIGIT_GROUPS = re.compile(
     r"(?<!\d)(?=(\d{1,4})[^\d\n]{1,3}(\d\d?)[^\d\n]{1,3}(\d{1,4})(?!\d)|(\d{8}|\d{6})(?!\d))",
     re.ASCII,
 )
-_BREAK_IN_CHINESE = re.compile(r"(?<=[\u2e80-\uffef])\n|\n(?=[\u2e80-\uffef])")
+_BREAK_IN_CHINESE = re.compile(r"(?<=[^\0-\u2e7f])\n|\n(?=[^\0-\u2e7f])")
 
 
 class Reading(NamedTuple):

@@ -75,7 +75,7 @@ def built_in_names() -> tuple[str, ...]:
 
 @cache
 def built_in(name: str) -> Template:
-    return read_template(BUILT_IN / f"{name}.json")
+    return Template.of(json.loads((BUILT_IN / f"{name}.json").read_bytes()), name)
 
 
 def read_template(path: Path) -> Template:

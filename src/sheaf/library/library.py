@@ -20,6 +20,7 @@ from sheaf.storage.database import Database
 from sheaf.storage.originals import Originals
 
 FILES_A_COMMIT = 200
+PAGES_STORED_INLINE = 4  # For so few, handing over to a thread costs more than storing them.
 
 Compute = Callable[..., Awaitable[Any]]
 Progress = Callable[[int, int], None]
@@ -90,7 +91,10 @@ class Library:
             except SheafError as error:
                 self.files.judge(source.file_id, _verdict(error), error.message)
                 raise
-            await asyncio.to_thread(self.parsed.put, source.content, VERSION, document)
+            if len(document.pages) > PAGES_STORED_INLINE:
+                await asyncio.to_thread(self.parsed.put, source.content, VERSION, document)
+            else:
+                self.parsed.put(source.content, VERSION, document)
             document = self.parsed.corrected(source.content, document)
         return _part(document, source)
 

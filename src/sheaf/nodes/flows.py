@@ -67,7 +67,8 @@ def _read(path: Path, services: Services) -> Workflow:
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise OSError(0, f"it is larger than {LARGEST_FILE >> 20} MB")
-        text = decode(path.read_bytes(), path.name)
+        raw = path.read_bytes()
+        text = raw.decode() if path.parent == BUILT_IN else decode(raw, path.name)
     except OSError as error:
         raise SheafError(
             "workflow.unopened",

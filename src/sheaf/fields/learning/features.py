@@ -16,8 +16,9 @@ from sheaf.fields.pagetext import PageText
 LONGEST_LABEL = 48  # In bytes, so that a Chinese character counts as three letters.
 ROWS_AROUND = 4  # How far above and below a word still anchors a value.
 MARK_BITS = 20  # Few enough that a shared mark fits thousands of words.
-_TOKEN = re.compile(r"\d+|[^\W\d_\u2e80-\uffff]+|\S")
-_WORD = re.compile(r"(?<!\d)[^\W\d_\u2e80-\uffff]{2,}+(?!\d)|(?=([\u3400-\u9fff]{2}))")
+_LETTER = "[A-Za-zÀ-ÖØ-öø-ӿ]"  # Of the alphabets that put spaces between words.
+_TOKEN = re.compile(rf"\d+|{_LETTER}+|\S")
+_WORD = re.compile(rf"(?<!\d){_LETTER}{{2,}}+(?!\d)|(?=([^\W\0-\u2e7f]{{2}}))")
 _RUN = re.compile(r"(.)\1+")
 
 
