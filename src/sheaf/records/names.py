@@ -31,7 +31,7 @@ _WORD = (
 )
 # <name> stands for any word of that list in names.txt.
 _SOURCES = {
-    "latin_form": r"(?<![A-Za-z])(?=[A-Z&adgilmps])(?:<latin_forms>)(?![A-Za-z])",
+    "latin_form": r"(?<![A-Za-z])(?=[A-Z&adegilmps])(?:<latin_forms>)(?![A-Za-z])",
     "latin_more": r"\.?(?:[ ,]{0,2}(?:& ?)?\(?(?:<latin_forms>)(?![A-Za-z])\)?\.?){0,3}"
     r"(?:(?<![.)])(?<!Inc)(?<!Ltd)(?<!LLC)(?: [A-Z][a-z]+){0,3} (?:Trust|Fund|Bank)\b"
     r"(?!:|(?: [\w]+){0,3},? (?:<latin_forms>)(?![A-Za-z])))?"
@@ -40,12 +40,12 @@ _SOURCES = {
     r" (?:of|OF)(?: (?!AND|THE\b)[A-Z][A-Za-z]+){1,3}(?=,| \(|$)"
     r"(?:, (?i:incorporated|inc|llc|ltd)\b\.?)?)?",
     "paired_trades": r"(?i:\b(?:<paired_trades>) and (?:<paired_trades>)\b)",
-    "small_head": r"(?:(?<=\band )|(?<=between ))(?!its |the )[a-z]{3,20}(?: [a-z]{2,20})?, $",
+    "small_head": r"(?:(?<=\band )|(?<=between ))(?!its |the )[a-z-]{3,20}(?: [a-z]{2,20})?, $",
     "latin_head": (
         rf"(?<![\w'.-])(?:\d{{1,4}} |\d{{6,8}} )?{_WORD}"
         rf"(?:,? (?:(?:&|\+|of|de|du|van|der|den|la|y|und|et|the) ){{0,2}}"
         rf"(?:{_WORD}|\d{{1,4}}|\([\w .]{{1,24}}\))){{0,7}}"
-        r"(?: &| and)?[, ]{0,2}$"
+        r"(?: &| and)?(?:[, ]{0,2}| , )$"
     ),
     "latin_goes_on": rf"[a-zA-Z](?: (?!AND )(?:{_WORD}|\([A-Z][\w .]{{1,24}}\))){{1,3}},? ",
     "and_company": r'Company(?: \((?:the )?"|, an? )',
@@ -76,6 +76,14 @@ _SOURCES = {
         r"(?:(?<=of California)(?:,| -) (?:<campuses>))?"
     ),
     "place": rf"(?<![A-Za-z])(?=[A-Z])(?i:<places>)(?![A-Za-z])|(?=[{_HAN}])(?:<chinese_places>)",
+    "chinese_person": (
+        rf"(?<![{_HAN}])[{_HAN}](?: {{1,3}}[{_HAN}]){{1,2}}(?![{_HAN}])"
+        rf"|(?<![{_HAN}])(?:<surnames>) {{1,3}}(?![男女])[{_HAN}]{{1,2}}(?![{_HAN}:])"
+        rf"|(?<![{_HAN}])[{_HAN}]{{2,3}}?"
+        rf"(?=的?(?:个人|求职)?[简履]历|[男女]\d*(?![{_HAN}])|同[志学]|性别|年龄|电话|民族)"
+        rf"|(?<=我叫|我是|本人|姓名)[{_HAN}]{{2,3}}(?![{_HAN}])"
+        rf"|(?!我叫|我是|本人|姓名)(?<![{_HAN}])[{_HAN}·]{{2,}}"
+    ),
     "latin_person": (
         rf"(?:(?i:mr|mrs|ms|miss|dr|prof)\.? )?[{_CAPITAL}][^\W\d_]*(?:['.-][^\W\d_]*)*"
         r'(?: [("][A-Z][a-z]+[)"])?'
@@ -105,7 +113,6 @@ def _pattern(name: str) -> re.Pattern[str]:
     return re.compile(re.sub(r"<([a-z_]+)>", lambda slot: _any_of(slot[1]), _SOURCES[name]))
 
 
-@cache
 def _any_of(name: str) -> str:
     words = sorted(_words()[name], key=len, reverse=True)
     if name != "latin_forms":
@@ -160,13 +167,8 @@ def find_people(text: str, least: float = 0.5) -> list[NameMatch]:
     plain = narrow(text)
     # A label or a title that runs on from a name is no part of it.
     runs = [*_pattern("latin_person").finditer(_NOT_NAME.sub(lambda m: ";" * len(m[0]), plain))]
-    runs += re.finditer(
-        rf"(?<![{_HAN}])[{_HAN}](?: {{1,3}}[{_HAN}]){{1,2}}(?![{_HAN}])"
-        rf"|(?<![{_HAN}])(?:{_any_of('surnames')}) {{1,3}}(?![男女])[{_HAN}]{{1,2}}(?![{_HAN}:])"
-        rf"|(?<![{_HAN}])[{_HAN}]{{2,3}}?(?=的?(?:个人|求职)?[简履]历|[男女]\d*(?![{_HAN}])|同[志学]|性别|年龄|电话|民族)"
-        rf"|(?<=我叫|我是|本人|姓名)[{_HAN}]{{2,3}}(?![{_HAN}])|(?!我叫|我是|本人|姓名)(?<![{_HAN}])[{_HAN}·]{{2,}}",
-        plain,
-    )
+    if not plain.isascii():
+        runs += _pattern("chinese_person").finditer(plain)
     return sorted(
         NameMatch(
             *run.span(), "person", run[0] if run[0][0] < "\u2e80" else run[0].replace(" ", "")
@@ -261,7 +263,7 @@ def _latin_start(text: str, floor: int, form: int) -> int | None:
     head = _pattern("latin_head").search(text, floor, form)
     if head is None:
         small = _pattern("small_head").search(text, floor, form)
-        return small.start() if small and text.startswith(("Inc", "LLC"), form) else None
+        return small.start() if small and text.startswith(("Inc", "inc", "LLC"), form) else None
     start = head.start()
     for word in re.finditer(r"\S+ ", head[0]):
         rest = head[0][word.end() :]

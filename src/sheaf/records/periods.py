@@ -67,7 +67,7 @@ _SOURCES = {
         rf"|(?<![a-z]){ENGLISH_SMALL}(?:[ -]{ENGLISH_WORD}){{0,3}}"
         rf"|(?<![百千万〇]){CHINESE_NUMERAL}{{1,3}}|半)\)?"
         rf" ?(?:\((?:\d{{1,3}}|[a-z -]+|{CHINESE_NUMERAL}+)\))?[ -]*"
-        r"(?:(?:calendar|consecutive|full|contract) )?"
+        r"(?:(?:calendar|consecutive|full|contract) ){0,2}"
         r"(?P<unit>years?|yrs?\b|months?|weeks?|days?|周?年半?|个月|個月|周|个?(?:自然|日历)?[天日]))"
     ),
 }

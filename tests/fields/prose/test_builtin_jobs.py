@@ -72,13 +72,14 @@ def test_an_emergency_contact_is_not_the_candidate():
     assert (fields["candidate_name"].data, fields["phone"].data) == ("蒯振宇", "13855104726")
 
 
-def test_a_name_set_on_two_lines_is_one_name():
+@pytest.mark.parametrize("name", [["Marit", "Oyelaran"], ["M a r i t   O y e l a r a n"]])
+def test_a_name_set_on_two_lines_or_spaced_out_is_one_name(name):
     from reportlab.pdfgen.canvas import Canvas
 
     canvas = Canvas(pdf := BytesIO())
-    for text, size, y in (("Marit", 28, 760), ("Oyelaran", 28, 728), ("Lives in Leeds.", 10, 700)):
-        canvas.setFont("Helvetica", size)
-        canvas.drawString(60, y, text)
+    for row, text in enumerate([*name, "Lives in Leeds and works there as a nurse."]):
+        canvas.setFont("Helvetica", 28 if text in name else 10)
+        canvas.drawString(60, 760 - 32 * row, text)
     canvas.save()
     document = read_document(pdf.getvalue(), "a.pdf")
     record = read_fields(document, RESUME, today=date(2026, 1, 1), set_aside=False)

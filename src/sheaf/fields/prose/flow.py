@@ -5,6 +5,8 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 from sheaf.documents.model import Cell, Document, Line, Page
@@ -21,6 +23,7 @@ MARGIN = 0.8  # Of the page's width: the right margin is no further left, howeve
 FULL_LINE = 18  # In characters, Chinese ones counting double: a shorter line never wrapped.
 PROSE_WORDS = 4  # A line with this many words in small letters is of a sentence, not a title.
 DISPLAY = 20  # Points: type that only a title or a name has.
+WORD_GAP = 1.4  # Times the usual gap between spaced-out letters.
 LARGE = 1.15  # Times the size of the body text.
 
 _NUMBERING = (
@@ -39,7 +42,7 @@ _ENDS_OPEN = re.compile(r"(?:[,、(&]|\b(?:the|of|and|or|to|by|in|a|an|for|with|
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b(?i:co|no|mr|ms|dr|st|jr|sc|ph)\.)"
     r"(?<!\b(?i:inc|ltd|mrs|pty|pte|pvt|sdn|jan|feb|mar|apr|aug|sep|oct|nov|dec)\.)"
-    r"(?<!\b(?i:corp|sept|bros)\.) (?=[A-Z\"§]|\d+\.)|(?<=[a-z]\.[\")]) (?=[A-Z])|。"
+    r"(?<!\b(?i:corp|sept|bros|prof)\.) (?=[A-Z\"§]|\d+\.)|(?<=[a-z]\.[\")]) (?=[A-Z])|。"
 )
 
 
@@ -123,6 +126,15 @@ class Flow:
             self._leads[index] = self._labels_of(self.lines[index])
         prefix = self.text[self.lines[index].start : offset]
         return tuple(f"{label}:{prefix}" for label in self._leads[index])
+
+    def closed_up(self, offset: int) -> str:
+        """A line of spaced-out letters, with spaces only at its wider gaps."""
+        first, *rest = words = self.line_at(offset).line.words
+        gaps = [after.x0 - before.x1 for before, after in pairwise(words)]
+        wide = WORD_GAP * median(gaps or [0])
+        return first.text + "".join(
+            " " * (gap > wide) + word.text for gap, word in zip(gaps, rest, strict=True)
+        )
 
     def is_large(self, offset: int) -> bool:
         return self.line_at(offset).size >= LARGE * self.body_size

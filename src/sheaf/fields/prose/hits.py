@@ -10,7 +10,7 @@ from functools import cached_property
 from sheaf.fields.prose.flow import LONGEST_LEAD, Flow, same_row
 from sheaf.fields.prose.patterns import Pattern
 from sheaf.fields.prose.sections import sections_of
-from sheaf.fields.prose.slots import Filler, fillers
+from sheaf.fields.prose.slots import SPACED_OUT, Filler, fillers, person_fit
 from sheaf.fields.prose.spec import Prose, Rule, Sections
 from sheaf.records.dates import Order, find_dates, order_of
 
@@ -117,6 +117,10 @@ class Finder:
                 first, last = start + filler.start, start + filler.end
                 printed = filler.content == self.flow.text[first:last] and slot != "phone"
                 content = self.flow.raw[first:last] if printed else filler.content
+                spaced = slot == "person" and SPACED_OUT.fullmatch(str(content))
+                if spaced and content == self.flow.line_at(first).line.text:
+                    content = self.flow.closed_up(first)
+                    filler = filler._replace(fit=person_fit(content))
                 found.append(filler._replace(start=first, end=last, content=content))
             self._fillers[slot, start] = found
         return self._fillers[slot, start]

@@ -20,6 +20,7 @@ RARE_SURNAME = 0.3  # The likeness of a Chinese name whose surname is not listed
 USUAL_SURNAME = 0.5
 LONGEST_ITEM = 40
 
+SPACED_OUT = re.compile(r"[^\W\d_](?: +[A-Za-zÀ-ž.'-]){5,}")  # J O H N  L E E
 _RANGE = re.compile(r" ?(?:[-~〜至到]+|to) ?")
 _SPELLED = re.compile(rf"\b{ENGLISH_SMALL}(?:-{ENGLISH_SMALL})?\b|{CHINESE_NUMERAL}{{1,3}}", re.I)
 _CAPITALS = re.compile(
@@ -89,10 +90,15 @@ def _numbers(text: str) -> Iterator[Filler]:
 
 
 def _people(text: str, least: float = RARE_SURNAME) -> Iterator[Filler]:
+    if SPACED_OUT.fullmatch(text):
+        yield Filler(0, len(text), text)  # Only the page can tell where its words part.
+        return
     for match in names.find_people(text, least):
-        yield Filler(
-            match.start, match.end, match.value, 0.55 + names.person_likeness(match.value) / 2
-        )
+        yield Filler(match.start, match.end, match.value, person_fit(match.value))
+
+
+def person_fit(name: str) -> float:
+    return 0.55 + names.person_likeness(name) / 2
 
 
 def _names(text: str) -> Iterator[Filler]:
