@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sheaf.fields.reader import words
 from sheaf.fields.reader.labels import is_filler, label_in, suits, tidy, windows
+from sheaf.fields.reader.names import company_likeness
 from sheaf.fields.reader.parts import LONGEST_LABEL, width
 from sheaf.fields.reader.sheet import Sheet, open_label
 from sheaf.fields.reader.spots import Spot
@@ -23,6 +24,7 @@ from sheaf.fields.reader.ties import (
     Ties,
 )
 from sheaf.fields.vocabulary.matcher import find_labels, is_label
+from sheaf.records.names import person_likeness
 
 if TYPE_CHECKING:
     from sheaf.fields.reader.candidates import Candidate
@@ -38,12 +40,19 @@ AFTER_A_GAP, AFTER_A_WIDE_GAP = 0.75, 0.5
 HAS_ANOTHER_VALUE = 0.45
 AMONG_HEADINGS = 0.35
 
+_A_UNIT = re.compile(r"[a-zμ]{1,4}/[a-zA-Z]{1,3}[23²³]?|℃|°C|mm|MPa|ppm")
 _IN_WORDS = re.compile(r"[元圆圓].{0,5}[整正角分]$")
 
 
 def as_label(spot: Spot | None) -> str:
     """The spot's words, if they could be a label whose value stands elsewhere."""
     return "" if spot is None else label_in(spot.text)
+
+
+def is_masthead(sheet: Sheet, spot: Spot) -> bool:
+    """The name or title that stands alone at the top of a page labels nothing."""
+    alone = spot is sheet.spots[0] and spot.cell is None and sheet.right(spot) is None
+    return alone and not open_label(spot) and not words.A_DOCUMENT.search(spot.text)
 
 
 def _has_colon(spot: Spot) -> bool:
@@ -55,6 +64,7 @@ def ties_around(c: "Candidate") -> Ties:
     ties: list[Tie] = []
     own, anchor = "", None
     left, upper = _left_of(sheet, spot), sheet.above(spot)
+    upper = None if upper and is_masthead(sheet, upper) else upper
     beside, over = (x if x and suits(x, c.sort) else "" for x in (as_label(left), as_label(upper)))
     if (caption := _boxed_caption(sheet, spot, upper)) is not None:
         return Ties((Tie(as_label(caption), "below", ABOVE),), as_label(caption), caption)
@@ -92,10 +102,10 @@ def _in_row_of_values(sheet: Sheet, spot: Spot) -> bool:
 
 
 def _left_of(sheet: Sheet, spot: Spot) -> Spot | None:
-    """Past a currency, a colon or a rate that stands alone."""
+    """Past a currency, a unit, a colon or a rate that stands alone."""
     left = sheet.left(spot)
     for _ in range(3):
-        if left is None or not is_filler(left.text):
+        if left is None or not (is_filler(left.text) or _A_UNIT.fullmatch(left.text)):
             break
         left = sheet.left(left)
     return left
@@ -218,7 +228,11 @@ def has_value_beside(sheet: Sheet, label: Spot) -> bool:
         return in_a_list or gap < CLOSE
     if (gap > FAR and not (label.cell and right.cell)) or not suits(as_label(label), "name"):
         return False
-    return _has_colon(label) or not right.styled_like(label)
+    return _has_colon(label) or not right.styled_like(label) or _is_a_name(right.text)
+
+
+def _is_a_name(text: str) -> bool:
+    return len(text) < LONGEST_LABEL and max(person_likeness(text), company_likeness(text)) > 0.75
 
 
 def _crossed(c: "Candidate", beside: str, over: str) -> Iterator[Tie]:

@@ -194,6 +194,8 @@ def _whose(c: Candidate, owner: Wanted, parties: Mapping[str, Candidate]) -> boo
         block.add(left)  # "Buyer: Acme Ltd      Tax number: …"
     for spot in sorted(block, key=lambda s: (-s.top, -s.x0)):
         for name, party in parties.items():
-            if spot is party.spot or (len(party.data) > 4 and party.data in spot.text):
+            if spot is party.spot or (
+                len(party.data) > 4 and party.data.lower() in spot.text.lower()
+            ):
                 return name == owner.name
     return owner.score(role) > 0.4 if role else None

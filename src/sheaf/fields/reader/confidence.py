@@ -12,10 +12,12 @@ from typing import NamedTuple
 from sheaf.errors import Message
 from sheaf.fields.reader.assign import Pick
 from sheaf.fields.reader.names import A_COMPANY, company_likeness
+from sheaf.fields.reader.wanted import Wanted
 
 # Which cause is given for a flag.
 CLOSE, FAINT = 0.6, 0.3
 UNREADABLE = 0.5  # OCR's confidence. No label makes up for a character that is a toss-up.
+OWN_WORDING = 0.8
 CLEAR_MARGIN = 0.5  # A lead over the runner-up beyond this says no more.
 
 
@@ -36,6 +38,7 @@ class Signs(NamedTuple):
     choice: float
     legal_form: float
     in_sentence: float
+    own_wording: float  # Its label is a wording of the field, and the runner-up's is not.
 
 
 @cache
@@ -44,11 +47,12 @@ def _fitted() -> dict[str, float]:
     return dict(json.loads(text))
 
 
-def signs_of(pick: Pick, contest: float, *, spelt_out: bool) -> Signs:
+def signs_of(pick: Pick, contest: float, wanted: Wanted) -> Signs:
     chosen = pick.chosen
     assert chosen is not None
     c = chosen.candidate
     lead = chosen.score - (pick.rivals[0].score if pick.rivals else 0)
+    worded = [wanted.meaning.score(r.candidate.ties.own) for r in (chosen, *pick.rivals[:1])]
     return Signs(
         score=min(chosen.score, 1.1),
         label=min(max(chosen.label, 0), 1),
@@ -59,11 +63,12 @@ def signs_of(pick: Pick, contest: float, *, spelt_out: bool) -> Signs:
         name=c.sort == "name",
         free_text=c.sort == "text",
         checked=chosen.checked,
-        inferred_field=not spelt_out,
+        inferred_field=not wanted.spelt_out,
         date=c.sort == "date",
         choice=c.sort == "choice",
         legal_form=c.sort == "name" and company_likeness(c.data) > A_COMPANY,
         in_sentence=c.sort != "choice" and c.part.end - c.part.start > 2 * (c.end - c.start) + 20,
+        own_wording=worded[0] >= OWN_WORDING and all(w < OWN_WORDING for w in worded[1:]),
     )
 
 

@@ -116,8 +116,8 @@ def _name_fit(c: Candidate, shape: str) -> float:
     fit = 0.3 * likeness
     if shape == "person" and company_likeness(c.data) >= 0.7:
         fit -= 0.3
-    elif shape == "person" and len(c.data.split()) > 3:
-        fit -= 0.15
+    elif shape == "person" and (len(c.data.split()) > 3 or words.HAN.match(c.data)):
+        fit -= 0.2  # Too long, or with no Chinese surname.
     if words.ADDRESS.search(c.spot.text[c.start : c.end + NEARBY]) or "@" in c.data:
         fit -= 0.5
     elif len(words.DIGIT.findall(c.data)) > 2 or len(c.data.split()) > 7:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from sheaf.fields.reader import words
-from sheaf.fields.reader.around import FAR, as_label, has_value_beside
+from sheaf.fields.reader.around import FAR, as_label, has_value_beside, is_masthead
 from sheaf.fields.reader.labels import is_role
 from sheaf.fields.reader.sheet import Sheet, open_label
 from sheaf.fields.reader.spots import Spot
@@ -61,5 +61,7 @@ def _as_role(spot: Spot, label: str) -> str:
 
 def _is_heading(sheet: Sheet, spot: Spot, lower: Spot) -> bool:
     if not as_label(spot) or words.DIGIT.search(spot.text) or has_value_beside(sheet, spot):
+        return False
+    if is_masthead(sheet, spot):
         return False
     return not spot.styled_like(lower) or bool(open_label(spot)) or spot.text.isupper()

@@ -34,10 +34,12 @@ OVER_ADDRESS, OVER_LINES, ALONE = 0.85, 0.7, 0.45
 GREETED_COMPANY, GREETED = 0.7, 0.4
 UNDER_RETURN_ADDRESS = 0.15
 UNDER_A_PERSON, INSIDE_A_BLOCK = -0.1, -0.7
+IN_FOOT = -0.5  # The small print there is about the sender.
 FOR_ATTENTION, WITH_CONTACT, IN_HEAD, LIKE_SENDER = 0.2, -0.25, -0.4, -0.3
 
 _DOMAIN = re.compile(r"(?:@|www\.|://)(?:www\.)?([a-z0-9-]{3,})\.", re.IGNORECASE)
 _CHINESE_DATE = re.compile(r"\S{2,4} ?年.{3,9}日")
+_INITIALS = re.compile(r"[A-Z]{3,5} [A-Z][a-z]")
 _HONORIFICS = ("先生", "女士", "同志", "同学", "（男", "（女")
 
 
@@ -54,6 +56,8 @@ class Letter:
             return 1.0
         if c.start == 0 and c.spot.text[c.end :] in ("：", ":") and not is_label(c.data):
             return GREETED_COMPANY if _is_company(c) else GREETED
+        if c.spot.top > FOOT * c.spot.page.height and c.spot.page.kind != "flow":
+            return IN_FOOT
         name = self._name_over(c)
         if name not in self._senders:
             return 0.0
@@ -186,7 +190,8 @@ def _from_above(c: Candidate) -> float:
         if _opens_an_address(upper, c.spot):
             return score + UNDER_RETURN_ADDRESS
         alone = _is_company(c) and company_likeness(upper.text) < A_COMPANY
-        score += UNDER_A_PERSON if alone else INSIDE_A_BLOCK
+        # Under initials such as "ABC Mutual" it is the second line of one name.
+        score += UNDER_A_PERSON if alone and not _INITIALS.match(upper.text) else INSIDE_A_BLOCK
     return score
 
 

@@ -55,8 +55,9 @@ def mentions(wanted: Wanted, found: Candidates) -> Iterator[Candidate]:
         if width(spot.text[part.start : part.end]) < SENTENCE_WIDTH and not wanted.form:
             continue
         form = wanted.form
-        if form and words.HAN.search(spot.text) and "(?<=" not in form.pattern[:12]:
+        if form and not spot.text.isascii():
             yield from _in_brackets(form, sheet, spot, part)
+        if form and words.HAN.search(spot.text) and "(?<=" not in form.pattern[:12]:
             form = None  # Without spaces, only a form that looks behind it knows where it starts.
         thing = _THING if wanted.shape == "text" and not wanted.spelt_out else None
         for pattern in filter(None, (_PROPER, _QUOTED, form, thing)):

@@ -23,10 +23,11 @@ _TAIL = re.compile(
     r" ?[(（]?(?i:\b(?:co\.? ?)?(?:no|reg)\.?:? ?)?\b[A-Z]{0,2}\d{5,}(?:-?[A-Z]\b|[)）]).*$"
     r"|(?<=[\u3400-\u9fff)）])(?: +[\d(（]|[(（](?:以下|下称|简称)|[，。]).*$"
     r"|(?<=^[\u3400-\u9fff]{2})[(（]\w+[)）]$|(?<=^[\u3400-\u9fff]{3})[(（]\w+[)）]$"
+    r"|(?<=[\u3400-\u9fff]{2}) +[(（]?已?(?:同意|通过|批准|审批|签收|确认).*$"
     r"|(?<=\w{3})(?:, | - )[^,]*\d.*$"
     r"|(?<=[\u3400-\u9fff]{2}) ?(?:先生|女士|同志|同学|小姐)(?:/女士)?$"
     r"|(?<=[a-z]), (?:[A-Z][a-z]+ ){0,2}(?:Manager|Officer|Partner|President|Counsel|C[EFO]O"
-    r"|Director|Agent|Coordinator|[Dd]esk)$"
+    r"|Director|Agent|Coordinator|[Dd]esk)$|(?<=[a-z]), (?:Head|Director|VP) of .*$"
     r"| \((?:the |hereinafter |[\"“]).*$"
 )
 _LEGAL_FORMS = re.compile(
@@ -49,6 +50,7 @@ _MISREAD = re.compile(
 )
 _LETTERS_FOR_DIGITS = str.maketrans("058", "OSB")
 _FRENCH_TAIL = re.compile(r"(?: (?:de la|des?|du|et) [A-ZÀ-Ý][\w'-]+){1,2}")
+_FULL_STOP = re.compile(r"(?<=[a-z]{3})(?<!Prof)\.(?= |$)")
 _PARTNER = re.compile(r"\b[A-Z][a-z]+ & $")
 _A_REGION = re.compile(r", Co\. [A-Z][a-z]+(?:$|,)|.. SA \d{4}$")
 _BEFORE_A_PERSON = re.compile(
@@ -84,6 +86,7 @@ def name_spans(text: str) -> tuple[tuple[int, int], ...]:
     companies = names.find_companies(text) if len(text) > 3 else []
     if end < 4 < len(text) and names.person_likeness(bare) >= 0.8 and text[end] in "(（":
         return ((0, end),) if text[-1] in ")）" else tuple((c.start, c.end) for c in companies)
+    companies = [c._replace(start=_start_of(text, c.start)) for c in companies]
     companies = [c for c in companies if not _A_REGION.match(text, max(0, c.end - 5))]
     people = _people_in(text) if width(text) > SENTENCE or "，" in text else ()
     if people and (len(companies) != 1 or companies[0].end - companies[0].start < len(text) / 2):
@@ -112,7 +115,7 @@ def name_spans(text: str) -> tuple[tuple[int, int], ...]:
         and not _SPEAKS.search(before)
     ):
         return ((min(start, first.start), max(end, first.end)),)
-    return tuple((_start_of(text, c.start), _end_of(text, c.start, c.end)) for c in companies)
+    return tuple((c.start, _end_of(text, c.start, c.end)) for c in companies)
 
 
 def _start_of(text: str, start: int) -> int:
@@ -135,7 +138,8 @@ def is_mere_lead(text: str) -> bool:
 def _people_in(text: str) -> tuple[tuple[int, int], ...]:
     """In a sentence."""
     if not words.HAN.search(text):
-        return tuple((p.start, p.end) for p in names.find_people(text) if p.start)
+        people = names.find_people(_FULL_STOP.sub(";", text))
+        return tuple((p.start, p.end) for p in people if p.start)
     spans = []
     for match in _BEFORE_A_PERSON.finditer(text):
         sizes = (n for n in (3, 2) if _AFTER_A_PERSON.match(text, match.end() + n))

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from sheaf.fields.reader.words import DIGIT, HAN, LETTER, NUMBERED
-from sheaf.fields.vocabulary.matcher import find_labels, is_label
+from sheaf.fields.vocabulary.matcher import concepts_of, find_labels, is_label
 
 LONGEST_LABEL = 48  # Characters; a Chinese one counts for three.
 
@@ -92,8 +92,10 @@ def _split(text: str, start: int, end: int) -> list[Part]:
 
 def _is_caption(text: str) -> bool:
     """What follows the number of a form's box: "Net mass", "Trader reference"."""
-    if " " not in text or not text[0].isupper() or DIGIT.search(text):
+    if not text[:1].isupper() or DIGIT.search(text):
         return False
+    if " " not in text:  # "2 Nights" is a value.
+        return any(concept.shape in ("party", "company") for concept in concepts_of(text))
     known = find_labels(text) if text[1:].islower() and len(text) < LONGEST_LABEL / 2 else []
     return is_label(text) or (bool(known) and known[-1][1] == len(text))
 

@@ -169,7 +169,7 @@ class Reading:
         if name not in self.assignment.chosen:
             return None
         pick, contest = self.assignment.pick(name), self.assignment.contest(name)
-        return signs_of(pick, contest, spelt_out=self.wanted[name].spelt_out)
+        return signs_of(pick, contest, self.wanted[name])
 
     def record(self, today: date) -> Record:
         if self._record is not None:

@@ -1,5 +1,6 @@
 """What a document calls itself, and the number and date that go with its title."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from statistics import median
@@ -18,6 +19,8 @@ FIRST_LINES, HEAD_LINES, LARGE_LINES = 3, 15, 30  # How far down plain, bold and
 # How surely a value is the document's own, by where it stands.
 IN_TITLE, NEXT_TO_TITLE, NEAR_TITLE = 1.15, 0.8, 0.55
 OF_ANOTHER_KIND = -0.5
+
+_SUBJECT = re.compile(r"(?i)(?:re|subject|betreff|objet|betreft|asunto|your|ihre|votre|uw)[ :]+")
 
 
 class Titles:
@@ -55,7 +58,8 @@ class Titles:
         match = self.wording.search(unspaced(spot.text)) if _is_short(spot) else None
         if match is None:
             return False
-        return match.start() < 3 or 2 * len(match[0]) > len(spot.text) or spot in self.prominent
+        opens = match.start() < 3 or _SUBJECT.fullmatch(spot.text, 0, match.start())
+        return bool(opens) or 2 * len(match[0]) > len(spot.text) or spot in self.prominent
 
     def nearness(self, c: Candidate) -> float:
         labelled = c.ties.own or c.part.label
@@ -97,7 +101,7 @@ class Titles:
         kind = own or words.A_DOCUMENT.search(label)
         if kind and any(key_of(kind[0])[-6:] in key_of(title.text) for title in self.spots):
             return NEXT_TO_TITLE
-        return OF_ANOTHER_KIND if own and self.spots else 0.0
+        return OF_ANOTHER_KIND if own and self.is_named else 0.0
 
 
 def _is_short(spot: Spot) -> bool:

@@ -29,6 +29,7 @@ LAST_RESORT = 0.22
 REMEMBERED_LABELS = 20_000
 
 _OF_A_DATE = re.compile(r"(?i)(?:\w+ )?(\w{4,}) (?:vom|du|dated|van|de fecha)")  # "Auftrag vom"
+_EARLIER = re.compile(r"(?i)(?:your )?(?:previous|prior|last(?! da[yt]| name| work)) |上[期次月年]")
 _SORTS: dict[str, tuple[Sort, ...]] = {
     "date": ("date",),
     "amount": ("number",),
@@ -97,6 +98,8 @@ class Wanted:
                 )
             if OPPOSED <= score <= 0 and not is_label(label):
                 score = self._by_parts(label) or score
+            if score > 0 and _EARLIER.match(label) and self._is_of_now(label):
+                score = OPPOSED
             if self._weak and score < 0.99 and self._weak.score(label) > 0.99:
                 score = WEAK
             elif not self.field.concepts:
@@ -104,6 +107,11 @@ class Wanted:
             if len(self._scores) < REMEMBERED_LABELS:
                 self._scores[label] = score
         return score
+
+    def _is_of_now(self, label: str) -> bool:
+        """Neither the field nor a known wording explains the label's "last" or "previous"."""
+        said = terms_of(" ".join((self.name, self.field.desc, *self.field.labels)))
+        return not is_label(label) and "previous" not in said and "current" not in said
 
     @cached_property
     def _own_pieces(self) -> tuple[set[str], set[str]]:

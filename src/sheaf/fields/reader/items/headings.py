@@ -19,6 +19,7 @@ CURRENCY_ALONE = 0.5  # A column headed only "£" or "EUR".
 A_TITLE = 1.45  # Times the size of the next row: too large for headings.
 STACK_GAP = 0.6  # Line heights between the lines of one heading.
 
+_COUNT = re.compile(r"\d[\d.,]{0,6}(?: ?[^\W\d]{1,6}\.?| ?×)?")
 _FIGURES = re.compile(r"\d[.,]\d\d(?! ?%)|\d{3}|^[\d\W]*\d[\d\W]*$")
 
 
@@ -69,6 +70,16 @@ def header_at(rows: list[list[Spot]], index: int, wanted: Sequence[Wanted]) -> H
         stop += 1
     others = [spot for i in range(first, stop) if i != index for spot in rows[i]]
     return Header(_columns([*row, *others]), first, stop)
+
+
+def with_unheaded(columns: list[Column], first: list[Spot]) -> list[Column]:
+    """Quantities may stand before the first heading, with none of their own."""
+    spot = first[0]
+    if spot.x1 > columns[0].x0 or len(first) <= len(columns) or not _COUNT.fullmatch(spot.text):
+        return columns
+    blank = columns[0].heading.cut(0, len(columns[0].heading.text))
+    blank.text, blank.x0, blank.x1 = "-", spot.x0, spot.x1
+    return [Column(blank, ("-",), spot.x0, spot.x1), *columns]
 
 
 def _wordy(row: list[Spot]) -> bool:

@@ -7,7 +7,7 @@ from sheaf.fields.reader import words
 from sheaf.fields.reader.items.body import Item, Row, is_figure, read_body
 from sheaf.fields.reader.items.cells import cell_number, cell_value, item_values
 from sheaf.fields.reader.items.columns import Mapped, by_arithmetic, by_elimination, by_heading
-from sheaf.fields.reader.items.headings import Column, Header, header_at
+from sheaf.fields.reader.items.headings import Column, Header, header_at, with_unheaded
 from sheaf.fields.reader.items.totals import hold_to_total
 from sheaf.fields.reader.items.unheaded import unheaded_items
 from sheaf.fields.reader.marks import Habits
@@ -83,7 +83,9 @@ class ItemReader:
         rows = item_values(fresh, part.mapped, self.wanted, self.habits)
         for item, values in zip(fresh, rows, strict=True):
             named = any(value.data for value in values.values() if value.kind is not Kind.NUMBER)
-            if named or self.naming is None:
+            # A payment on a hotel's bill has its figure in a column of credits.
+            counted = any(w.field.required or values[w.name].data for w in self.numbers)
+            if (named or self.naming is None) and (counted or not self.products):
                 found.rows.append(values)
                 found.spots.update(spot for row in item.rows for spot in row.spots)
         for w in (w for w in self.numbers if w.field.adds_up and w.name in part.mapped):
@@ -131,7 +133,8 @@ class ItemReader:
         return [going_on] if going_on else []
 
     def _under(self, page: int, header: Header, rows: list[list[Spot]]) -> _Part | None:
-        columns, lines = header.columns, rows[header.stop :]
+        lines = rows[header.stop :]
+        columns = with_unheaded(header.columns, lines[0]) if lines else header.columns
         mapped = by_heading(columns, self.wanted)
         figures = self._figures(mapped) or _numeric(header, rows, mapped)
         names = None
