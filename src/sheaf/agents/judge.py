@@ -240,7 +240,7 @@ def _shown(value: Value, language: Language) -> str:
     if value.kind is Kind.YESNO and value.evidence is not None:
         return f"“{_short(respelled(value.evidence.text, 'text'))}”"
     if value.kind is Kind.YESNO and value.data == "no" and not value.edited:
-        return "未找到" if language == "zh" else "none found"
+        return "未找到相关条款" if language == "zh" else "no clause on it was found"
     return _short(as_text(value.data))
 
 

@@ -33,7 +33,9 @@ def resolve(workflow: Workflow, given: Mapping[str, Any]) -> tuple[dict[str, Dat
         try:
             values[name] = None if value is None else _typed(value, parameter)
         except (TypeError, ValueError, KeyError):
-            like = ", ".join(parameter.options) or _EXAMPLES.get(parameter.type, "text")
+            like = ", ".join([*parameter.options, *parameter.aliases]) or _EXAMPLES.get(
+                parameter.type, "text"
+            )
             en = f"The parameter '{name}' takes a {parameter.type} ({like}), not '{value}'."
             zh = f"参数“{name}”的值“{value}”无效。请参照：{like}。"
             problems.append(Problem(None, Message("param.invalid", en, zh)))
@@ -56,9 +58,8 @@ def _typed(value: Any, parameter: Parameter) -> Data:
         case "date":
             return date.fromisoformat(text(value).strip()).isoformat()
         case "choice":
-            return {option.casefold(): option for option in parameter.options}[
-                text(value).strip().casefold()
-            ]
+            words = parameter.aliases | {option: option for option in parameter.options}
+            return {word.casefold(): words[word] for word in words}[text(value).strip().casefold()]
         case "list" if isinstance(value, str):
             with suppress(ValueError):
                 if isinstance(entries := json.loads(value), list):

@@ -49,6 +49,7 @@ class Parameter(_Written):
     title: Text = ""
     description: Text = ""
     options: list[str] = []
+    aliases: dict[str, str] = {}  # Other words for an option.
 
     @field_validator("type", mode="before")
     @classmethod

@@ -52,8 +52,9 @@ class Services:
     @cached_property
     def layouts(self) -> "Layouts":
         from sheaf.fields.learning.store import Layouts
+        from sheaf.search.likeness import chosen
 
-        return Layouts(self.database)
+        return Layouts(self.database, lambda: chosen(self.settings))
 
     @cached_property
     def vault(self) -> "Vault":

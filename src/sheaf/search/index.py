@@ -20,6 +20,7 @@ from sheaf.documents.model import Document
 from sheaf.errors import Message, SheafError
 from sheaf.search.fusion import fuse, meaning_weight
 from sheaf.search.keywords import Keywords
+from sheaf.search.likeness import MODEL_SETTING
 from sheaf.search.store import TOPIC, Hit, PassageStore
 from sheaf.storage.atomic import cannot_write
 from sheaf.storage.database import Database
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
     from sheaf.search.vectors import Vector, Vectors
 
 FOLDER = "index"
-MODEL_SETTING = "search_model"
 FOLDER_SETTING = "search_folder"
 
 MOST_HITS = 1000

@@ -53,14 +53,6 @@ class Sheet(Struct, frozen=True):
         return self.banner or ([self.headings] if self.headings else [])
 
 
-def plain_sheet(name: str, rows: Sequence[Sequence[str]], merges: Iterable[Merge] = ()) -> Sheet:
-    """A grid of text with no header, such as a table recovered from a page."""
-    width = max(map(len, rows), default=0)
-    columns = [Column(str(index + 1), Kind.TEXT) for index in range(width)]
-    padded = [[*row, *[""] * (width - len(row))] for row in rows]
-    return Sheet(name, columns, padded, merges=[Merge(*merge) for merge in merges])
-
-
 def data_of(entry: Entry) -> Data:
     return entry.data if isinstance(entry, Flagged) else entry
 

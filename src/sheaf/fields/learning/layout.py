@@ -1,6 +1,6 @@
 """A learned layout: what it knows, and how its documents are recognised."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
@@ -44,6 +44,7 @@ class Snapshot(Struct, frozen=True):
     digest: str = ""
     layouts: tuple[Layout, ...] = ()
     wordings: dict[str, tuple[str, ...]] = {}
+    signal: Callable[[str, str], float] | None = None  # An embedding model's view of a label.
 
 
 def marks_of(document: Document) -> frozenset[int]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from datetime import date
 
 import msgspec
@@ -43,21 +43,27 @@ class LayoutInfo(Struct, frozen=True):
 
 
 class Layouts:
-    def __init__(self, database: Database) -> None:
+    def __init__(
+        self,
+        database: Database,
+        signal: Callable[[], Callable[[str, str], float] | None] = lambda: None,
+    ) -> None:
         self._database = database
+        self._signal = signal
 
     def snapshot(self, template: Template) -> Snapshot:
         rows = self._database.connection.execute(
             "SELECT learned, wordings FROM layouts WHERE template = ? ORDER BY imported, id",
             (template.name,),
         ).fetchall()
-        if not rows:
-            return Snapshot()
+        guessed = any(not (f.concepts or f.labels or f.prose) for f in template.fields)
+        signal = self._signal() if guessed else None
         wordings: dict[str, tuple[str, ...]] = {}
         for name, label in sorted({pair for _, blob in rows for pair in _wordings(blob).items()}):
             wordings[name] = (*wordings.get(name, ()), label)
         digest = hashlib.sha256(b"".join(blob for row in rows for blob in row)).hexdigest()
-        return Snapshot(digest, tuple(_layout(learned) for learned, _ in rows), wordings)
+        layouts = tuple(_layout(learned) for learned, _ in rows)
+        return Snapshot(f"{digest} {signal}", layouts, wordings, signal)
 
     def teach(
         self,
