@@ -298,3 +298,29 @@ def test_a_reference_is_neither_a_currency_nor_an_original_invoice():
     record = invoice("Total     10.00", head="Invoice No: A-1001      Our ref: RM/jt/4402")
     assert record.fields["currency"].data is None
     assert record.fields["original_invoice_number"] == Value(None, Kind.IDENTIFIER)
+
+
+def test_a_rail_ticket_is_not_flagged_for_the_seller_that_it_never_states():
+    record = read("""
+        !                电子发票（铁路电子客票）
+        发票号码：25119110010000123456            开票日期：2025年03月18日
+           票价：￥553.00
+    """)
+    assert data(record, "seller_name") is None
+    assert not record.review
+
+
+def test_an_untitled_order_is_never_a_clean_invoice():
+    record = read("""
+        !Elstrand Technologies plc
+        Our ref: PUR/3415/26                   Date: 19 August 2025
+
+        Please supply the goods below.
+        Total      £590.64
+    """)
+    assert record.fields["invoice_number"].flag.code == "reader.unsure_kind"
+
+
+def test_a_banks_advice_is_set_aside():
+    record = read("!泓泰商业银行客户收款入账通知\n凭证号：4711009  日期：2024/04/18\n金额：￥10.00")
+    assert record.reason.code == "reader.other_kind"

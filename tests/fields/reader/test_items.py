@@ -162,3 +162,33 @@ def test_an_item_whose_quantity_is_unreadable_is_kept_and_flagged():
     )
     assert items(record) == [["A-100", "Bolt", None, "pcs"], ["B-220", "Filter", "35", "box"]]
     assert record.items[0]["quantity"].flag.code == "check.missing"
+
+
+SLIP = """
+!Goods Received Note
+No: 208490          Date: 21 Jan 2026
+
+Part no.      Item               Quantity
+"""
+ROWS = "RM-2041       Steel sheet        60\nRM-2042       Steel bar          15\n"
+
+
+def test_a_slip_with_no_items_is_flagged():
+    assert read(SLIP, "stock").items[0]["quantity"].flag.code == "reader.no_items"
+
+
+def test_a_slips_total_row_must_be_the_sum_of_its_items():
+    right, wrong = (read(f"{SLIP}{ROWS}Total{total:>30}", "stock") for total in (75, 95))
+    assert [item["quantity"].flag for item in right.items] == [None, None]
+    assert wrong.items[0]["quantity"].flag.code == "reader.total_row"
+
+
+def test_quantities_with_no_heading_are_found_by_their_product():
+    record = read("""
+        !Factuur 2026-0219
+
+                   Omschrijving          Bedrag       Totaal
+        16 uur     Snoeiwerk             47,50        760,00
+        60 x       Beukenhaag            6,00         360,00
+    """)
+    assert items(record)[0] == ["Snoeiwerk", "16", "47.50", "760.00"]

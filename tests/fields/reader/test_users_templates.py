@@ -4,8 +4,10 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from sheaf.documents.model import Entry
+from sheaf.fields.reader.read import read_fields
+from sheaf.fields.template import Template
 from sheaf.records.value import Box
-from tests.fields.reader.pages import data, drawn, read
+from tests.fields.reader.pages import TODAY, data, drawn, read
 
 
 def field(name, type="string", desc="", **more):
@@ -248,3 +250,26 @@ def test_a_bare_cross_ticks_an_option_and_a_box_number_is_no_value():
         [field("Gross weight", "number"), field("Work", "enum", options=["Electrical", "Solar"])],
     )
     assert data(record, "Gross weight", "Work") == ["3862", "Solar"]
+
+
+def test_a_broader_concepts_label_serves_when_the_page_has_nothing_closer():
+    fields = [{"name": "Tenant", "desc": "who rents it"}]
+    assert data(read("Customer: Colleen Abernathy\nAgent: Sam Rourke", fields), "Tenant") == (
+        "Colleen Abernathy"
+    )
+
+
+def test_an_event_and_its_place_are_found_inside_a_sentence():
+    text = "经研究，定于2026年5月22日在云汀大厦三楼报告厅召开绿色包装研讨会。"
+    record = read(text, [{"name": "会议名称"}, {"name": "地点"}])
+    assert data(record, "会议名称", "地点") == ["绿色包装研讨会", "云汀大厦三楼报告厅"]
+
+
+def test_a_signal_is_asked_with_the_fields_description():
+    template = Template.of({"fields": [{"name": "handle_xq", "desc": "what it is known by"}]})
+
+    def signal(field, label):
+        return float((field, label) == ("handle xq: what it is known by", "Moniker"))
+
+    document = drawn("Zorp: Alpha\nMoniker: Bravo")
+    assert data(read_fields(document, template, today=TODAY, signal=signal), "handle_xq") == "Bravo"

@@ -10,6 +10,7 @@ from sheaf.fields.vocabulary.terms import lexicon
 def test_the_data_names_only_concepts_and_terms_that_exist():
     concepts = vocabulary().concepts
     named = {m[1:] for concept in concepts.values() for m in concept.misses if m[0] == "@"}
+    named |= {wider for concept in concepts.values() for wider in concept.broader}
     assert named <= concepts.keys()
     defined = {line.split(" = ")[0].split(":")[0] for line in data_lines("terms.txt")}
     assert lexicon().rivals.keys() | lexicon().kin.keys() <= defined

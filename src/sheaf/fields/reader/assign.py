@@ -10,6 +10,7 @@ from sheaf.fields.vocabulary.matcher import meaning_of
 
 ACCEPTED = 0.42  # Below this a field stays empty...
 BY_ELIMINATION = 0.2  # ...unless it is expected, and no other field wants the candidate.
+UNCLAIMED = 0.1  # A date or an amount that no label speaks against.
 CLEARLY = 0.8
 AMONG_MANY = 0.3  # Pages are full of amounts and words, so elimination says less about them.
 BELONGS = 0.35  # It stands in its owner's block.
@@ -49,6 +50,17 @@ class Assignment:
                 and not self.wanted[name].field.helper
             ):
                 self._trade(name, ranking[0], ranks)
+
+    def eliminate(self) -> None:
+        """An empty field of a user's takes the one value of its kind that nothing has claimed."""
+        empty = [n for n, ranks in self.ranks.items() if ranks and n not in self.chosen]
+        for name in sorted(empty, key=lambda name: -self.ranks[name][0].score):
+            wanted = self.wanted[name]
+            if wanted.spelt_out or wanted.field.rare or wanted.shape not in ("date", "amount"):
+                continue
+            left = [r for r in self.pick(name).rivals if r.score >= UNCLAIMED]
+            if len(left) == 1 and not left[0].candidate.ties.own:
+                self.chosen[name] = left[0]
 
     def _trade(self, name: str, wish: Ranked, ranks: Mapping[str, list[Ranked]]) -> None:
         """Take a field's best candidate from its holder, if the two are better off together."""

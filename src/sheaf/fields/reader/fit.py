@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from sheaf.fields.reader import words
 from sheaf.fields.reader.candidates import Candidate
@@ -9,17 +10,19 @@ from sheaf.fields.reader.labels import reads_as_label
 from sheaf.fields.reader.names import company_likeness, name_likeness
 from sheaf.fields.reader.parts import width
 from sheaf.records.identifiers import check_iban, check_tax_id, find_phones
+from sheaf.records.names import find_places
 
 # On the scale of a label's worth, where 0.42 is enough to be taken. A common shape earns about
 # 0.1, one that only this kind of value has about 0.3, and a misfit loses up to 0.5.
 LABEL_LIKE = -0.3
 LIMIT = -0.45  # "≥ 15" is what a measure should be, and not what it is.
+LONGEST_COUNTRY = 22
 NEARBY = 40  # Characters.
 
 _CHINESE_CODE = re.compile(r"\S{1,6}[〔\[(（-]?\d\S*")
 _A_LIMIT = re.compile(r"(?:[≥≤]|不[低高少多大小]于|不超过|not (?:less|more) than) ?$")
 _BANK = re.compile(r"银行|\bBank\b")
-_SPACED_CODE = re.compile(r"[A-Z]{1,5} [\dA-Z/-]+")
+_SPACED_CODE = re.compile(r"[A-Z]{1,5} [\dA-Z/-]+|[A-Z]{1,3}\d{2,6} [\dA-Z]{2,4}")
 
 
 def fits_of(candidates: Iterable[Candidate], shape: str) -> list[tuple[Candidate, float]]:
@@ -110,6 +113,8 @@ def _spelt_code_fit(c: Candidate) -> float | None:
 
 def _name_fit(c: Candidate, shape: str) -> float:
     likeness = name_likeness(c.data, shape)
+    if likeness < 1 and (_is_a_country(c.data) or (c.data[0].isdigit() and _in_address(c))):
+        return -0.5
     if likeness >= 0.5:
         # Most forms name a bank, which is seldom one of their parties.
         return 0.3 * likeness - 0.15 * (shape != "person" and bool(_BANK.search(c.data)))
@@ -123,6 +128,12 @@ def _name_fit(c: Candidate, shape: str) -> float:
     elif len(words.DIGIT.findall(c.data)) > 2 or len(c.data.split()) > 7:
         fit -= 0.35
     return fit
+
+
+@lru_cache(maxsize=4096)
+def _is_a_country(text: str) -> bool:
+    places = find_places(text) if len(text) < LONGEST_COUNTRY and text.isascii() else []
+    return any(place.end - place.start == len(text) for place in places)
 
 
 def _in_address(c: Candidate) -> bool:

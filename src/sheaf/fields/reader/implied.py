@@ -18,6 +18,10 @@ _WORDS = frozenset({"text", "place", "address", "email", "currency", "company", 
 _MONEY_TERMS = frozenset(
     {"amount", "fee", "price", "pay", "rent", "salary", "deposit", "premium", "balance", "tax"}
 )
+_ISSUERS = frozenset(
+    {"seller", "issuing_body", "insurer", "employer", "laboratory", "hospital", "hotel", "lender"}
+    | {"court", "organiser", "school", "bank_name"}
+)
 _WRITERS = frozenset({"orderer", "signatory", "prepared_by", "approver", "salesperson"})
 _LATER = frozenset({"due_date", "deadline", "next_due", "return_date", "delivery_date"})
 _PERSON = re.compile(
@@ -35,7 +39,7 @@ _WE_BUY = re.compile(r"(?i)\b(?:buy|order)\w* from|\b(?:sent|addressed) to|向.{
 _OWN_NUMBER = re.compile(r"(?i)\b(?:of|on) (?:this|the) \w+(?: \w+)?$|\bown\b|^本单|单据")
 _OWN_DATE = re.compile(
     r"(?i)\b(?:written|issued|sent|dated|signed|filed|raised|placed|made out|date (?:of|on) the "
-    r"(?:letter|notice|document|form|report|certificate))\b|落款|开具|签发|出具|发出通知|填"
+    r"(?:letter|notice|document|form|report|certificate))\b|落款|开具|签发|出具|发出通知|填|写"
 )
 
 
@@ -51,7 +55,7 @@ def shapes_for(field: Field) -> Collection[str]:
         return ("text", "currency", "place")
     if _names(field) == "person":
         return ("person", "party")
-    return _WORDS | _CODES
+    return (_WORDS - {"person"} if _names(field) == "company" else _WORDS) | _CODES
 
 
 def _names(field: Field) -> str | None:
@@ -101,8 +105,7 @@ def unit_in(text: str) -> str | None:
 
 def places_of(field: Field, shape: str, meaning: Meaning) -> dict[Trait, float]:
     concepts = {concept.id for concept in meaning.concepts}
-    issuers = {"seller", "issuing_body", "insurer", "employer", "laboratory", "hospital", "hotel"}
-    issues = _ISSUER.search(field.desc) or (concepts & issuers and not _WE_BUY.search(field.desc))
+    issues = _ISSUER.search(field.desc) or (concepts & _ISSUERS and not _WE_BUY.search(field.desc))
     served = any("buyer" in (concept.id, *concept.broader) for concept in meaning.concepts)
     served = served and not _ISSUER.search(field.desc)
     if shape in ("company", "party"):
@@ -132,7 +135,9 @@ def places_of(field: Field, shape: str, meaning: Meaning) -> dict[Trait, float]:
 def is_own_date(field: Field, meaning: Meaning) -> bool:
     """Whether it is the document's own date, which a page may simply label "Date"."""
     own = ("issue_date", "order_date", "report_date", "application_date", "statement_date")
-    said = _OWN_DATE.search(field.desc) or any(c.id in own for c in meaning.concepts)
+    said = _OWN_DATE.search(field.desc) or any(
+        c.id in (*own, "letter_date") for c in meaning.concepts
+    )
     return field.kind is Kind.DATE and bool(said)
 
 

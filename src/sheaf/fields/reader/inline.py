@@ -66,7 +66,8 @@ def ties_of(c: "Candidate") -> Ties:
 
 
 def _is_in_sentence(c: "Candidate") -> bool:
-    return width(c.spot.text[: c.start][:RUNNING]) >= RUNNING
+    before = width(c.spot.text[: min(c.start, RUNNING)])
+    return before >= RUNNING or (before > 0 and len(c.spot.text) - c.end > 2 * RUNNING)
 
 
 def _under_heading(around: Ties) -> Iterator[Tie]:

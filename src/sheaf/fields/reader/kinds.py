@@ -123,7 +123,7 @@ def _may_be_one(document: Document, template: Template, traits: Traits, *, named
     mentioned = document.format not in _MARKUP and any(
         map(traits.titles.wording.search, lines[:25])
     )
-    return prices >= 2 and (named or scanned or mentioned)
+    return prices >= (1 if named and mentioned else 2) and (named or scanned or mentioned)
 
 
 def _has_marks(

@@ -62,6 +62,8 @@ class Letter:
         if name not in self._senders:
             return 0.0
         spot = name.spot
+        if name in self._greeted:
+            return self._greeted[name]
         if words.SALUTATION.match(spot.text) or spot.text[name.end :] in ("：", ":"):
             return GREETED_COMPANY if company_likeness(name.data) >= A_COMPANY else GREETED
         if spot.top > spot.page.height / 2 or not name.whole or self._is_till_roll:
@@ -77,6 +79,21 @@ class Letter:
             return c
         upper = next(c.sheet.upwards(c.spot, 2.5), None)
         return next((name for name in self._senders if name.spot is upper), c)
+
+    @cached_property
+    def _greeted(self) -> dict[Candidate, float]:
+        """ "Dear Ms Reyes" points to the full name above it."""
+        for short in (c for c in self._senders if words.SALUTATION.match(c.spot.text)):
+            surname = " " + short.data.rpartition(" ")[2]
+            for full in self._senders:
+                above = full.spot.top < short.spot.top and full.spot.page is short.spot.page
+                fuller = full.data.endswith(surname) and len(full.data) > len(short.data)
+                if above and fuller and not any(map(_is_company_line, self._block_of(full))):
+                    return {full: OVER_ADDRESS, short: 0.0}
+        return {}
+
+    def _block_of(self, c: Candidate) -> list[Spot]:
+        return [*c.sheet.upwards(c.spot, 1.1), *c.sheet.downwards(c.spot, 1.1)]
 
     @cached_property
     def _is_till_roll(self) -> bool:
@@ -143,6 +160,10 @@ class Letter:
 
 def _is_company(c: Candidate) -> bool:
     return company_likeness(c.data) >= A_COMPANY
+
+
+def _is_company_line(spot: Spot) -> bool:
+    return company_likeness(spot.text) > A_COMPANY
 
 
 def _is_noise(c: Candidate) -> bool:

@@ -11,6 +11,7 @@ from sheaf.fields.reader.sheet import Sheet
 from sheaf.fields.reader.spots import Spot
 from sheaf.fields.reader.ties import SENTENCE, Tie, Ties
 from sheaf.fields.reader.wanted import Wanted
+from sheaf.fields.vocabulary.matcher import find_labels
 from sheaf.records.amounts import AmountMatch
 from sheaf.records.dates import find_dates
 from sheaf.records.numerals import ENGLISH_SMALL, count_of
@@ -41,12 +42,13 @@ _QUOTED = re.compile(r"(?<=[《“\"])[^《》“”\"]{2,60}(?=[》”\"])")
 _GOES_ON = re.compile(
     r"(?<=..)(?:起运|出发|发[往出]|运[往至]|拜访|出差|洽谈|调研|培训|参加|进行|办理|使用|担任|至|到|前往|[(（])"
 )
+_REASON_OVER = re.compile(r"(?<=..)(?:[于自]\d|需要?$|特?申请|一职)")
 
 
 def mentions(wanted: Wanted, found: Candidates) -> Iterator[Candidate]:
     weak = [w for c in wanted.meaning.concepts for w in c.weak if words.HAN.match(w)]
     known = (*wanted.meaning.wordings[:MOST_WORDINGS], *weak)
-    wording = any_of(tuple(w for w in known if len(w) > 1 or wanted.shape == "place"))
+    wording = any_of(tuple(w for w in known if len(w) > 1 or w == "因" or wanted.shape == "place"))
     for sheet, spot, part in found.parts():
         if part.end - part.start < 6:
             continue
@@ -119,6 +121,14 @@ def spelt_counts(found: Candidates) -> Iterator[Candidate]:
             )
 
 
+def _is_cut_short(match: re.Match[str]) -> bool:
+    """The wording is only a piece of a longer label, as 项目 is of 项目经理 and 因 of 原因."""
+    start, end = match.span()
+    return any(
+        a <= start and end <= b and b - a > end - start for a, b in find_labels(match.string)
+    )
+
+
 def _after(
     match: re.Match[str], wanted: Wanted, sheet: Sheet, spot: Spot, part: Part
 ) -> Iterator[Candidate]:
@@ -127,9 +137,12 @@ def _after(
     assert joint is not None  # All of it is optional.
     if not joint[0] and not (chinese and re.search("[，。]", text)):
         return
+    if chinese and not joint[0] and _is_cut_short(match):
+        return
     stop = words.CLAUSE_END.search(text, joint.end(), part.end)
     end = stop.start() if stop else part.end
-    if chinese and wanted.shape == "place" and (verb := _GOES_ON.search(text, joint.end(), end)):
+    goes_on = _GOES_ON if wanted.shape == "place" else _REASON_OVER
+    if chinese and (verb := goes_on.search(text, joint.end(), end)):
         end = verb.start()
     value = text[joint.end() : end].strip("“”\"'《》 ")
     if not 1 < len(value) <= LONGEST_VALUE:

@@ -51,14 +51,16 @@ _MISREAD = re.compile(
 _LETTERS_FOR_DIGITS = str.maketrans("058", "OSB")
 _FRENCH_TAIL = re.compile(r"(?: (?:de la|des?|du|et) [A-ZÀ-Ý][\w'-]+){1,2}")
 _FULL_STOP = re.compile(r"(?<=[a-z]{3})(?<!Prof)\.(?= |$)")
+_OUR_OWN = ("我公司", "本公司", "贵公司", "该公司", "你公司", "我厂", "我院")
 _PARTNER = re.compile(r"\b[A-Z][a-z]+ & $")
 _A_REGION = re.compile(r", Co\. [A-Z][a-z]+(?:$|,)|.. SA \d{4}$")
 _BEFORE_A_PERSON = re.compile(
-    r"证明|兹有|委托|授予|授权|聘请|患者|员工|学生|学员|同意|本人|(?:[人员]|[程医律老]师|师傅|经理|主管|医生|代表|顾问|助理|联系)[为是]?|由"
+    r"证明|兹有|委托|授予|授权|聘请|患者|员工|学生|学员|同意|本人|(?:[人员]|[程医律老]师|师傅|经理|主管|医生|代表|顾问|助理|联系)[为是]?|[由向]"
 )
 _AFTER_A_PERSON = re.compile(
-    r"[（(，,。、于系在因自为]|同志|先生|女士|同学|负责|联系|现场|进行|签|到|前往|已|$"
+    r"[（(，,。、于系在因自为]|同志|先生|女士|同学|负责|联系|现场|进行|签|到|前往|已|借|担任|$"
 )
+_SPEAKS_OF = re.compile(r"，|^(?:兹证明|兹有|本人)")
 _TITLED = re.compile(r"同志|先生|女士|同学|[（(，,][男女][，,)）]")
 _SPEAKS = re.compile(
     r"(?i)\b(?:to|for|by|from|of|at|with|is|an|von|aan|par|de la part|thank\w*|welcome)\b"
@@ -88,7 +90,8 @@ def name_spans(text: str) -> tuple[tuple[int, int], ...]:
         return ((0, end),) if text[-1] in ")）" else tuple((c.start, c.end) for c in companies)
     companies = [c._replace(start=_start_of(text, c.start)) for c in companies]
     companies = [c for c in companies if not _A_REGION.match(text, max(0, c.end - 5))]
-    people = _people_in(text) if width(text) > SENTENCE or "，" in text else ()
+    people = _people_in(text) if width(text) > SENTENCE or _SPEAKS_OF.search(text) else ()
+    companies = [c for c in companies if not text.endswith(_OUR_OWN, 0, c.end)]
     if people and (len(companies) != 1 or companies[0].end - companies[0].start < len(text) / 2):
         apart = [p for p in people if not any(c.start < p[1] and p[0] < c.end for c in companies)]
         return tuple(sorted([*apart, *((c.start, c.end) for c in companies)]))

@@ -35,7 +35,7 @@ from sheaf.fields.reader.traits import Traits
 from sheaf.fields.reader.values import against_the_calendar, value_of
 from sheaf.fields.reader.wanted import Wanted, wanted_for
 from sheaf.fields.template import ITEM, Template
-from sheaf.fields.vocabulary.meaning import COMPOSED
+from sheaf.fields.vocabulary.meaning import COMPOSED, Signal
 from sheaf.records.record import Fields, Record, Status
 from sheaf.records.value import Kind, Value
 
@@ -50,13 +50,14 @@ def read_fields(
     known: Fields | None = None,
     wordings: Mapping[str, Sequence[str]] | None = None,
     set_aside: bool = True,
+    signal: Signal | None = None,
 ) -> Record:
     """Every field of the template, helpers too; `apply_checks` finishes the record.
 
     `known` values are kept, claim their candidates and feed the checks. `wordings` are more
-    labels, by field.
+    labels, by field. `signal` is asked about the labels of fields that have only a description.
     """
-    reading = Reading(document, template, known or {}, wordings or {})
+    reading = Reading(document, template, known or {}, wordings or {}, signal)
     if set_aside and (reason := reading.other_kind(today)):
         return Record(verdict=Status.SKIPPED, reason=reason)
     return reading.record(today)
@@ -71,11 +72,12 @@ class Reading:
         template: Template,
         known: Fields,
         wordings: Mapping[str, Sequence[str]],
+        signal: Signal | None = None,
     ) -> None:
         self.document, self.template, self.known = document, template, known
         self._record: Record | None = None
         every = {
-            name: wanted_for(template.digest, name, field, tuple(wordings.get(name, ())))
+            name: wanted_for(template.digest, name, field, tuple(wordings.get(name, ())), signal)
             for name, field in template.by_name.items()
             if field.prose is None or field.labels or field.concepts
         }
@@ -130,6 +132,7 @@ class Reading:
         for wanted in filter(self._follows, plain):
             assignment.weigh_belonging(wanted, ranks[wanted.name])
         assignment.add({w.name: ranks[w.name] for w in plain if self._follows(w)})
+        assignment.eliminate()
         for wanted in (w for w in self.wanted.values() if w.shape == "currency"):
             near = wanted.field.near
             chosen = assignment.chosen.items()

@@ -1,7 +1,7 @@
 """A template's field as the reader looks for it."""
 
 import re
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 
 from sheaf.fields.reader import implied, words
@@ -11,7 +11,14 @@ from sheaf.fields.reader.parts import width
 from sheaf.fields.template import Field
 from sheaf.fields.vocabulary.keys import words_of
 from sheaf.fields.vocabulary.matcher import concepts_of, find_labels, is_label, meaning_of
-from sheaf.fields.vocabulary.meaning import COMPOSED, CONCEPT, OPPOSED, OTHER_CONCEPT, Meaning
+from sheaf.fields.vocabulary.meaning import (
+    COMPOSED,
+    CONCEPT,
+    OPPOSED,
+    OTHER_CONCEPT,
+    Meaning,
+    Signal,
+)
 from sheaf.fields.vocabulary.meaning import WEAK as WEAK_WORDING
 from sheaf.fields.vocabulary.terms import lexicon, shape_of, terms_of
 from sheaf.records.value import Kind
@@ -47,12 +54,14 @@ _SORTS: dict[str, tuple[Sort, ...]] = {
 
 
 class Wanted:
-    def __init__(self, field: Field, extra: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self, field: Field, extra: tuple[str, ...] = (), signal: Signal | None = None
+    ) -> None:
         self.field = field
         self.name = field.name
         # A field that names its concepts or labels has said all; the rest are worked out.
         self.spelt_out = bool(field.concepts or field.labels)
-        self.meaning = _meaning(field, (*field.labels, *extra))
+        self.meaning = _meaning(field, (*field.labels, *extra), None if self.spelt_out else signal)
         self.shape = implied.shape_of(field, self.meaning)
         self.side = implied.side_of(field)
         self.form = implied.form_of(self.meaning)
@@ -167,16 +176,19 @@ class Wanted:
         return bool(self.field.concepts) and score != WEAK_WORDING and set(theirs).isdisjoint(mine)
 
 
-def _meaning(field: Field, labels: tuple[str, ...]) -> Meaning:
+def _meaning(field: Field, labels: tuple[str, ...], signal: Signal | None) -> Meaning:
     if field.concepts:
         return meaning_of("", labels=labels, concepts=field.concepts, avoid=field.avoid)
     labels, shapes = (*labels, *field.title.values()), implied.shapes_for(field)
-    meaning = meaning_of(field.name, field.desc, labels=labels, avoid=field.avoid, shapes=shapes)
+    said = f"{field.name.replace('_', ' ')}: {field.desc}"
+    opinion = None if signal is None else lambda _, label: signal(said, label)
+    infer = partial(
+        meaning_of, field.name, field.desc, labels=labels, avoid=field.avoid, signal=opinion
+    )
+    meaning = infer(shapes=shapes)
     if "company" not in shapes and any(concept.shape == "person" for concept in meaning.concepts):
         # "Buyer" is a company in one office and a clerk in another.
-        return meaning_of(
-            field.name, field.desc, labels=labels, avoid=field.avoid, shapes=["person"]
-        )
+        return infer(shapes=["person"])
     return meaning
 
 
@@ -193,14 +205,16 @@ def wordings(labels: tuple[str, ...]) -> Meaning:
     return meaning_of("", labels=labels)
 
 
-_known: dict[tuple[str, str, tuple[str, ...]], Wanted] = {}
+_known: dict[tuple[str, str, tuple[str, ...], Signal | None], Wanted] = {}
 
 
-def wanted_for(digest: str, name: str, field: Field, extra: tuple[str, ...] = ()) -> Wanted:
+def wanted_for(
+    digest: str, name: str, field: Field, extra: tuple[str, ...] = (), signal: Signal | None = None
+) -> Wanted:
     """Kept from one document to the next, with the scores of the labels that it has met."""
-    key = (digest, name, extra)
+    key = (digest, name, extra, signal)
     if key not in _known:
         if len(_known) > 2000:
             _known.clear()
-        _known[key] = Wanted(field, extra)
+        _known[key] = Wanted(field, extra, signal)
     return _known[key]

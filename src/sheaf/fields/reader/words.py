@@ -67,12 +67,12 @@ RANGE_JOINT = _any(
     r"|t/m|tot|al?|hasta) ?"
 )
 STARTS = _any(
-    r"\b(?:start\w*|from|begin\w*|commenc\w*|effective|inception|first day|check.?in|arrival|pick.?up)\b"
-    r"|开始|起始|起期|起[日租保]|生效|入住|起$"
+    r"\b(?:start\w*|from|begin\w*|commenc\w*|effective|inception|first day|check.?in|arrival)\b"
+    r"|\bpick.?up\b|开始|起始|起期|起[日租保]|生效|入住|出发|启程|起$"
 )
 ENDS = _any(
     r"\b(?:end\w*|until|expir\w*|finish\w*|last day|check.?out|departure|valid to|due back)\b"
-    r"|结束|截止|终止|到期|止期|届满|失效|归还|离店|有效期至|止$"
+    r"|结束|截止|终止|到期|止期|届满|失效|归还|返[回程]|离店|有效期至|止$"
 )
 SIDES = {
     "start": _any(r"(?:period |valid )?from|start|von|du|自|起|起始"),

@@ -160,7 +160,15 @@ class Meaning:
             self._wrong_terms = {terms for terms in wrong if terms - lexicon().shapes.keys()}
             index: dict[str, dict[Terms, float]] = {}
             for wording, score in self._strong:
-                for term in (terms := terms_of(wording)):
+                terms = terms_of(wording)
+                if len(terms) == 1 and score == CONCEPT and _leans_on_a_small_word(wording):
+                    continue
+                for term in terms:
                     index.setdefault(term, {}).setdefault(terms, score)
             self._composed = index
         return self._composed
+
+
+def _leans_on_a_small_word(wording: str) -> bool:
+    """ "Invoice for" names a buyer, but "invoice", which is all its terms, does not."""
+    return wording.endswith((" for", " with")) and key_of(wording) not in lexicon().terms

@@ -152,6 +152,8 @@ def read_body(
     for index, spots in enumerate(lines):
         if len(loose) > MOST_LINES or (closed and index - stop > PATIENCE):
             break
+        if items and not texts and _heads_a_table(spots):
+            break
         row = into_columns(spots, columns)
         far = previous is not None and row.top - previous.bottom > TABLE_GAP * spots[0].height
         previous = row
@@ -188,6 +190,12 @@ def read_body(
     near = totals and totals[0] < PATIENCE
     total = into_columns(lines[stop + totals[0]], columns) if near else None
     return Body(items, closed and bool(totals), total)
+
+
+def _heads_a_table(spots: list[Spot]) -> bool:
+    if len(spots) < 4 or any(words.DIGIT.search(spot.text) for spot in spots):
+        return False
+    return sum(is_label(spot.text) for spot in spots) >= 3
 
 
 def _is_remark(row: Row, figures: Sequence[Column]) -> bool:
