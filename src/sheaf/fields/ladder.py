@@ -1,6 +1,7 @@
 """Read a document's fields: exact data, then a learned layout, then the built-in reader."""
 
 from datetime import date
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -17,13 +18,21 @@ from sheaf.records.record import Fields, Record
 
 def climb(document: Document, template: Template, layouts: Snapshot, today: date) -> Record:
     # The reader goes first and alone, so that the higher rungs have something to be checked by.
-    read = read_fields(document, template, today=today, wordings=layouts.wordings)
+    reader = partial(
+        read_fields,
+        document,
+        template,
+        today=today,
+        wordings=layouts.wordings,
+        signal=layouts.signal,
+    )
+    read = reader()
     exact = exact_record(document, template)
     layout = recognise(layouts.layouts, document)
     if read.verdict is not None:
         if layout is None and not exact.fields:
             return read
-        read = _read_anyway(document, template, layouts, today, {})
+        read = reader(set_aside=False)  # A known layout or exact data proves its kind.
     known: Fields = {}
     if layout is not None:
         known = read_layout(layout, document, template, read.fields)
@@ -31,7 +40,7 @@ def climb(document: Document, template: Template, layouts: Snapshot, today: date
         known |= compared(exact.fields, read.fields | known, document)
     if any(_overturns(name, known, read.fields) for name in known):
         # What the reader gave to the wrong field may belong to another.
-        again = _read_anyway(document, template, layouts, today, known)
+        again = reader(known=known, set_aside=False)
         taught = layout.lessons if layout is not None else {}
         kept = {name: value for name, value in read.fields.items() if name in taught}
         read = replace(again, fields=again.fields | kept)
@@ -42,12 +51,3 @@ def climb(document: Document, template: Template, layouts: Snapshot, today: date
 
 def _overturns(name: str, known: Fields, read: Fields) -> bool:
     return name not in read or not same(known[name].kind, known[name].data, read[name].data)
-
-
-def _read_anyway(
-    document: Document, template: Template, layouts: Snapshot, today: date, known: Fields
-) -> Record:
-    """A known layout or exact data shows that the document is of the template's kind."""
-    return read_fields(
-        document, template, today=today, known=known, wordings=layouts.wordings, set_aside=False
-    )
