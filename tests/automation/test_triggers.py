@@ -65,6 +65,19 @@ def test_rows_chain_jobs_when_added_and_when_approved(workspace):
     assert column(workspace, "ok", "twice") == [18]
 
 
+def test_chained_triggers_follow_a_renamed_table(workspace):
+    first, second = saved(workspace, "first"), saved(workspace, "second")
+    workspace.run(first, records=[{"n": 9}])
+    workspace.triggers.add("writes", "http", first)
+    workspace.triggers.add("reads", "row", second, source=first)
+    workspace.tables.rename(first, "March")
+    with workspace.triggers.active():
+        workspace.triggers.call("writes", records=[{"n": 1}]).wait()
+        settled(workspace, "reads", 1)
+    assert column(workspace, "March", "n") == [9, 1]
+    assert column(workspace, second, "n") == [1]
+
+
 def test_a_loop_is_refused_and_one_made_by_an_edit_is_paused(workspace):
     job, triggers = saved(workspace, "copy"), workspace.triggers
     for name in "ab":

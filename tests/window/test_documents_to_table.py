@@ -205,7 +205,9 @@ def test_agents_are_run_by_hand_and_saved_as_a_workflow(window, workspace):
     button(window, "Accept").click()
     button(window, "Open").click()
 
+    expect(window.get_by_text("Sorted by Rank")).to_be_visible()
     cell(window, 0, 1).click()
+    top = cell(window, 0, 1).inner_text()
     cell(window, 1, 1).click(modifiers=["Shift"])
     button(window, "Writer").click()
     window.get_by_role("textbox", name="Text", exact=True).fill("Dear {{ candidate_name }}")
@@ -215,7 +217,8 @@ def test_agents_are_run_by_hand_and_saved_as_a_workflow(window, workspace):
     draft = window.locator(".draft").first.inner_text()
     button(window, "Accept").click()
     button(window, "Save as a workflow").click()
-    first = workspace.tables.page("resume").rows[0].cells
+    rows = workspace.tables.page("resume").rows
+    [first] = [row.cells for row in rows if row.cells["candidate_name"].data == top]
     assert draft == f"Dear {first['candidate_name'].data}"
     assert draft in [each.data for each in first.values()]
     answer(window, "letters")

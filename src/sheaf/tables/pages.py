@@ -15,6 +15,7 @@ from sheaf.tables import reading, rows
 from sheaf.tables.export.text import guarded
 from sheaf.tables.merges import drawn
 from sheaf.tables.model import Row, Table, TableColumn
+from sheaf.tables.query import Sort
 from sheaf.tables.sheet import text_of
 
 MAX_PAGE = 10_000
@@ -32,6 +33,7 @@ class TableInfo(Struct, frozen=True):
     template: str | None
     exports: dict[str, dict[str, str | None]]
     has_balances: bool
+    order: tuple[Sort, ...]  # How it is first shown: by its rank, if a job has ranked it.
     undo: str | None  # What would be undone, such as "edit" or "paste".
     redo: str | None
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from sheaf.engine.store import storable
 from sheaf.errors import Message, SheafError
 from sheaf.records.record import Record, Status
 from sheaf.tables import pages, rows
@@ -12,7 +13,7 @@ from sheaf.tables.balances import Balances, balances
 from sheaf.tables.editing import check_size
 from sheaf.tables.model import COUNTED, LISTED, Table
 from sheaf.tables.pages import CellView, Doubt, Page, RowView, TableInfo
-from sheaf.tables.query import View
+from sheaf.tables.query import Sort, View
 from sheaf.tables.reading import record, records
 from sheaf.tables.store import RowEvent
 from sheaf.tables.totals import Totals, totals
@@ -176,7 +177,8 @@ class TableViews:
 
     def _table(self, table: TableRef) -> Table:
         self._store.follow_bin()
-        return self._store.catalog.get(table)
+        with storable():
+            return self._store.catalog.get(table)
 
     def _whole(self, table: TableRef) -> Table:
         """The table, or the one that these line items belong to."""
@@ -223,6 +225,7 @@ class TableViews:
             template=table.layout.template,
             exports=table.layout.exports,
             has_balances=table.layout.balance is not None,
+            order=tuple(Sort(column.name) for column in table.columns if column.name == "rank"),
             undo=undo,
             redo=redo,
         )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from sheaf.engine.store import storable
 from sheaf.errors import SheafError
 from sheaf.records.record import Source, Status
 from sheaf.records.value import Data, Evidence, Kind
@@ -36,7 +37,7 @@ class Tables(TableFiles):
         self.listeners: list[Listener] = []  # Told of edits and confirmations, once they are saved.
 
     def create(self, name: str, kinds: Mapping[str, Kind | str] | None = None) -> "TableInfo":
-        with self._store.changing() as change:
+        with storable(), self._store.changing() as change:
             action = Action(change, change.table(change.catalog.create(name).id), "add_column")
             for title, kind in (kinds or {}).items():
                 columns.add(action, title, columns.kind_named(kind))
@@ -46,7 +47,12 @@ class Tables(TableFiles):
         return self.info(action.table.id)
 
     def rename(self, table: TableRef, name: str) -> None:
-        self._store.catalog.rename(self._whole(table), name)
+        """Triggers that read it or write to it follow."""
+        with storable(), self._store.database.write():
+            whole = self._whole(table)
+            before = whole.name
+            self._store.catalog.rename(whole, name)
+            self._workspace.triggers.follow_table(before, self._whole(whole.id).name)
 
     def delete(self, table: TableRef, *, forever: bool = False) -> None:
         """To the bin, from which `restore` takes it by its id."""
@@ -194,7 +200,7 @@ class Tables(TableFiles):
 
     def set_width(self, table: TableRef, column: str, pixels: int) -> None:
         """Not a step of undo."""
-        with self._store.changing() as change:
+        with storable(), self._store.changing() as change:
             found = change.table(table)
             width = min(max(pixels, WIDTHS[0]), WIDTHS[-1])
             change.catalog.place(found, replace(found.column(column), width=width))
@@ -226,7 +232,7 @@ class Tables(TableFiles):
 
     @contextmanager
     def _acting(self, table: TableRef, label: str) -> Iterator[Action]:
-        with self._store.changing() as change:
+        with storable(), self._store.changing() as change:
             action = Action(change, change.table(table), label)
             yield action
         for listener in self.listeners if action.corrections else ():

@@ -1084,6 +1084,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Estimate Run
+         * @description What a run would spend on models. A few of the files are read, and no model is called.
+         */
+        post: operations["estimate_run_api_estimate_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{run}": {
         parameters: {
             query?: never;
@@ -2362,6 +2382,13 @@ export interface components {
             /** @default null */
             password?: string | null;
         };
+        /** Planned */
+        Planned: {
+            flow: string | Record<string, never>;
+            files: number[];
+            /** @default {} */
+            params?: Record<string, never>;
+        };
         /** Resume */
         Resume: {
             /** @default null */
@@ -2869,6 +2896,15 @@ export interface components {
             name: string;
             host: string;
         };
+        /** Estimate */
+        Estimate: {
+            documents: number;
+            sampled: number;
+            calls: number;
+            tokens: number;
+            cost: number;
+            priced: boolean;
+        };
         /** RowView */
         "sheaf.engine.views.RowView": {
             item: number;
@@ -3020,6 +3056,7 @@ export interface components {
                 };
             };
             has_balances: boolean;
+            order: components["schemas"]["Sort"][];
             undo: string | null;
             redo: string | null;
         };
@@ -3379,6 +3416,11 @@ export interface components {
              */
             rare?: boolean;
             /**
+             * Absent From
+             * @default []
+             */
+            absent_from?: string[];
+            /**
              * Helper
              * @default false
              */
@@ -3709,6 +3751,13 @@ export interface components {
              * @default []
              */
             options?: string[];
+            /**
+             * Aliases
+             * @default {}
+             */
+            aliases?: {
+                [key: string]: string;
+            };
         } & {
             [key: string]: unknown;
         };
@@ -3801,6 +3850,7 @@ export type Budget = components['schemas']['Budget'];
 export type NewSecret = components['schemas']['NewSecret'];
 export type Passphrase = components['schemas']['Passphrase'];
 export type Start = components['schemas']['Start'];
+export type Planned = components['schemas']['Planned'];
 export type Resume = components['schemas']['Resume'];
 export type Rerun = components['schemas']['Rerun'];
 export type Proceed = components['schemas']['Proceed'];
@@ -3845,6 +3895,7 @@ export type ProviderInfo = components['schemas']['ProviderInfo'];
 export type ModelInfo = components['schemas']['ModelInfo'];
 export type Connection = components['schemas']['Connection'];
 export type SecretInfo = components['schemas']['SecretInfo'];
+export type Estimate = components['schemas']['Estimate'];
 export type SheafEngineViewsRowView = components['schemas']['sheaf.engine.views.RowView'];
 export type StepView = components['schemas']['StepView'];
 export type Result = components['schemas']['Result'];
@@ -6231,6 +6282,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Summary"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    estimate_run_api_estimate_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Planned"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Estimate"];
                 };
             };
             /** @description Refused */

@@ -194,7 +194,14 @@ function List({
 }: Omit<SettingProps, "value"> & { label: string; value: unknown[] }) {
   const item = resolve(schema.items ?? {}, root, value[0]);
   if (item.type === "string")
-    return <TagsInput label={label} value={value.map(asText)} onChange={onChange} />;
+    return (
+      <TagsInput
+        label={label}
+        words={schema.format === "list"}
+        value={value.map(asText)}
+        onChange={onChange}
+      />
+    );
   if (!item.properties) return <JsonInput label={label} value={value} onChange={onChange} />;
   return (
     <div className="stack tight">

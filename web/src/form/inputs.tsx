@@ -101,16 +101,18 @@ export function JsonInput({
   );
 }
 
-/** Short texts, as removable pills. */
+/** Short texts, as removable pills. With `words`, a comma parts them, as on the command line. */
 export function TagsInput({
   label,
   value,
   placeholder,
+  words,
   onChange,
-}: Props<readonly string[]> & { placeholder?: string }) {
+}: Props<readonly string[]> & { placeholder?: string; words?: boolean }) {
   const [text, setText] = useState("");
   function add() {
-    if (text.trim()) onChange([...new Set([...value, text.trim()])]);
+    const typed = (words ? text.split(/[,，、;；]/) : [text]).flatMap((each) => each.trim() || []);
+    if (typed.length) onChange([...new Set([...value, ...typed])]);
     setText("");
   }
   return (

@@ -8,6 +8,7 @@ from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 from msgspec import Struct
 
+from sheaf.agents.estimate import Estimate
 from sheaf.engine.views import Hold, RowView, StepView, Summary
 from sheaf.records.record import Record, Status
 from sheaf.server.exports import Format, exported
@@ -30,6 +31,12 @@ class Start(Struct, forbid_unknown_fields=True):
     breakpoints: list[str] = []
     stepping: bool = False
     password: str | None = None  # For protected PDFs. It is not stored.
+
+
+class Planned(Struct, forbid_unknown_fields=True):
+    flow: Flow
+    files: list[int]
+    params: dict[str, Any] = {}
 
 
 class Resume(Struct):
@@ -68,6 +75,12 @@ def start_run(workspace: Opened, body: Start) -> Summary:
         stepping=body.stepping,
         password=body.password,
     ).summary
+
+
+@router.post("/estimate")
+def estimate_run(workspace: Opened, body: Planned) -> Estimate:
+    """What a run would spend on models. A few of the files are read, and no model is called."""
+    return workspace.agents.estimate(body.flow, files=body.files, params=body.params)
 
 
 @router.get("/runs/{run}")

@@ -1,5 +1,6 @@
 """Write sheets to a file, in the format that its suffix names, whole or not at all."""
 
+import errno
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -69,6 +70,8 @@ def _replacing(path: Path) -> Iterator[Path]:
     """Only Windows refuses to replace an open file. Elsewhere, an office program's lock says so."""
     locks = (f"~${path.name}", f".~lock.{path.name}#")
     try:
+        if "\0" in str(path):
+            raise OSError(errno.EINVAL, os.strerror(errno.EINVAL))
         if path.exists() and any(path.with_name(lock).exists() for lock in locks):
             raise PermissionError
     except OSError as error:

@@ -12,6 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from sheaf.errors import NotFoundError, SheafError
+from sheaf.tables.catalog import ITEMS_SUFFIX
 from sheaf.workspace.run import Run
 from sheaf.workspace.triggers import calls, checking
 from sheaf.workspace.triggers.job import job_of
@@ -89,6 +90,17 @@ class Triggers:
                     problem=None,
                 )
         return self.get(spec.name)
+
+    def follow_table(self, before: str, after: str) -> None:
+        """After a table is renamed. What `sheaf watch` was told on its command line stands."""
+        for trigger in self._store.all():
+            spec = trigger.spec
+            if spec.source in (before, before + ITEMS_SUFFIX):
+                spec = replace(spec, source=after + (spec.source or "").removeprefix(before))
+            if (spec.table or spec.flow) == before:
+                spec = replace(spec, table=after)
+            if spec != trigger.spec and not trigger.attended:
+                self._store.update(trigger.id, spec=spec)
 
     def remove(self, trigger: TriggerRef) -> None:
         """Its runs, rows and export stay."""

@@ -17,6 +17,7 @@ import { useTables } from "../table/tables";
 import { useTemplates } from "../templates/templates";
 import { useWorkflows } from "../workflow/editing";
 import type { Flow } from "../workflow/graph";
+import { Cost } from "./Cost";
 
 interface Job {
   /** A workflow's or a template's name. Without it the user chooses. */
@@ -127,6 +128,7 @@ function JobDialog(props: Job) {
   const [inputKey, setInputKey] = useState<string>();
   const [params, setParams] = useState<Json>({});
   const [table, setTable] = useState("");
+  const tables = useTables().data ?? [];
   const [password, setPassword] = useState("");
   const job = jobs.find((each) => each.name === (name ?? "invoice"));
   const inputs = useInputs(props, !!job?.builtin);
@@ -193,6 +195,7 @@ function JobDialog(props: Job) {
           )}
         </Notice>
       )}
+      {job && input && "files" in input && <Cost flow={flow} files={input.files} params={params} />}
       <SchemaForm
         unfolded
         schema={schemaOf(props.draft?.flow.params ?? job?.params ?? {})}
@@ -208,10 +211,16 @@ function JobDialog(props: Job) {
       >
         <input
           placeholder={usualTable || job?.name}
+          list="table-names"
           value={table}
           onChange={(event) => setTable(event.target.value)}
         />
       </Field>
+      <datalist id="table-names">
+        {tables.map(({ id, name }) => (
+          <option key={id} value={name} />
+        ))}
+      </datalist>
       {input && "files" in input && (
         <details>
           <summary>{t("Protected PDFs", "加密的 PDF")}</summary>

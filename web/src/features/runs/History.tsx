@@ -63,7 +63,8 @@ export function History() {
 }
 
 function RunDetail({ run }: { run: Summary }) {
-  const [status, setStatus] = useState<Status | undefined>(run.items.failed ? "failed" : undefined);
+  const [wanted, setStatus] = useState<Status | undefined>(run.items.failed ? "failed" : undefined);
+  const status = wanted && run.items[wanted] ? wanted : undefined;
   const [limit, setLimit] = useState(PAGE);
   const rows = useGet(
     "/api/runs/{run}/rows",
@@ -71,7 +72,7 @@ function RunDetail({ run }: { run: Summary }) {
     { version: versionOf(run), keep: true },
   ).data;
   const table = useTables().data?.find(({ name }) => name === run.table);
-  const choices = STATUSES.filter((each) => run.items[each] || each === status).map(
+  const choices = STATUSES.filter((each) => run.items[each]).map(
     (each) => [each, `${statusName(each)} ${number(run.items[each] ?? 0)}`] as const,
   );
   const facts = [

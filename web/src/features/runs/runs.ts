@@ -47,14 +47,17 @@ export function resumeRun({ run, workflow }: Summary) {
   return watch(call("post", "/api/runs/{run}/resume", { run, body: { flow } }));
 }
 
-export function stateOf({ state, items }: Summary) {
+export function stateOf({ state, items, total }: Summary) {
   const [name, tone] = (
     {
       running: [t("Running", "运行中"), "running"],
       paused: [t("Paused", "已暂停"), "warning"],
       interrupted: [t("Interrupted", "已中断"), "warning"],
       finished: items.failed
-        ? [t("Some failed", "部分失败"), "failed"]
+        ? [
+            items.failed < total ? t("Some failed", "部分失败") : t("All failed", "全部失败"),
+            "failed",
+          ]
         : [t("Finished", "已完成"), "done"],
       aborted: [t("Aborted", "已中止"), "failed"],
       cancelled: [t("Cancelled", "已取消"), ""],

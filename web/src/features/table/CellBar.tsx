@@ -6,6 +6,15 @@ import { methodName, shown } from "../../ui/values";
 import type { Actions } from "./actions";
 import { headingOf, isOwn } from "./cells";
 
+// About what the widest fitted column shows.
+const FITS_A_CELL = 32;
+
+/** A value that its cell cuts short, such as a judge's reasons or a list. */
+function wholeOf(data: unknown) {
+  const text = Array.isArray(data) ? data.map((each) => shown(each)).join("\n") : shown(data);
+  return text.includes("\n") || text.length > FITS_A_CELL ? text : "";
+}
+
 /** Under the grid: how the cell in use was read, or why it or its row is in doubt. */
 export function CellBar({ actions: { row, column, value, named } }: { actions: Actions }) {
   const reason = value?.flag ?? (row?.status !== "done" ? row?.reason : undefined);
@@ -28,7 +37,8 @@ export function CellBar({ actions: { row, column, value, named } }: { actions: A
       !column.formula &&
       t("The document does not say", "文档中未提及"),
   ];
-  return (
+  const whole = wholeOf(value?.data);
+  const bar = (
     <div className={reason ? "cell-bar doubted" : "cell-bar"}>
       {reason ? <TriangleAlert /> : column && <Info />}
       <p className="grow" title={say(reason)}>
@@ -43,5 +53,20 @@ export function CellBar({ actions: { row, column, value, named } }: { actions: A
         </Button>
       )}
     </div>
+  );
+  return (
+    <>
+      {whole && (
+        <div
+          className="whole-value"
+          tabIndex={0}
+          role="region"
+          aria-label={t("The whole value", "完整内容")}
+        >
+          {whole}
+        </div>
+      )}
+      {bar}
+    </>
   );
 }

@@ -1,10 +1,12 @@
+import { Download } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useAsk, useGet } from "../../api/live";
 import type { Value } from "../../api/types";
 import { say, t } from "../../i18n";
-import { Notice, Pending, Select } from "../../ui/controls";
+import { Button, Notice, Pending, Select } from "../../ui/controls";
 import { shown, titled } from "../../ui/values";
 import { headingOf } from "./cells";
+import { exportsOf } from "./TableBar";
 import { NO_VIEW, topicsOf, useViews, type Table } from "./tables";
 
 interface Props {
@@ -116,7 +118,13 @@ export function Balances({ table, parts }: Props) {
   const { columns = [], rows = [] } = balances.data ?? {};
   return (
     <>
-      <div className="toolbar">{parts}</div>
+      <div className="toolbar">
+        {parts}
+        <span className="grow" />
+        <Button tone="primary" icon={Download} onClick={exportsOf(table, NO_VIEW)[0]?.run}>
+          {t("Export the workbook", "导出工作簿")}
+        </Button>
+      </div>
       {balances.data ? (
         <div
           className="scroll padded"

@@ -5,6 +5,7 @@ import {
   Eye,
   ListChecks,
   PanelRightOpen,
+  RotateCw,
   Search,
   Trash2,
   X,
@@ -18,6 +19,7 @@ import { togglePane, useLayout } from "../../shell/layout";
 import { Button } from "../../ui/controls";
 import { openMenu, type Action, type MenuItem } from "../../ui/menu";
 import { STATUSES, statusName } from "../../ui/status";
+import { resumeRun, useRuns } from "../runs/runs";
 import type { Actions, Context } from "./actions";
 import { headingOf } from "./cells";
 import { filterName } from "./ColumnDialogs";
@@ -33,7 +35,7 @@ interface Props {
   hasFiles: boolean;
 }
 
-function exportsOf(table: Table, view: View): Action[] {
+export function exportsOf(table: Table, view: View): Action[] {
   const formats = [
     ["xlsx", t("Excel workbook", "Excel 工作簿")],
     ["csv", "CSV"],
@@ -137,6 +139,19 @@ export function TableBar({ context, actions: { named }, whole, review, parts, ha
   );
 }
 
+/** Offered while the table's latest run has failures. */
+function Retry({ table }: { table: Table }) {
+  const run = useRuns().data?.find((each) => each.table === table.name);
+  return (
+    run?.state === "finished" &&
+    !!run.items.failed && (
+      <Button tone="quiet" icon={RotateCw} onClick={() => resumeRun(run)}>
+        {t("Try them again", "重试")}
+      </Button>
+    )
+  );
+}
+
 function SearchBox({ table, search }: { table: number; search: string }) {
   const [text, setText] = useState(search);
   const settled = useSettled(text);
@@ -176,6 +191,7 @@ export function Chips({ context: { table, view, columns } }: { context: Context 
   const worthShowing =
     table.parent === null && (!!table.template || statuses.some((status) => status !== "done"));
   if (!worthShowing && !view.filters?.length && !view.deleted) return null;
+  const sortedBy = columns.find(({ name }) => name === view.sort?.[0]?.column);
   const chip = (name: string, remove: View) => (
     <button
       key={name}
@@ -200,6 +216,12 @@ export function Chips({ context: { table, view, columns } }: { context: Context 
             {statusName(status)} <strong>{number(table.counts[status] ?? 0)}</strong>
           </button>
         ))}
+      {only === "failed" && <Retry table={table} />}
+      {sortedBy && (
+        <span className="hint clip">
+          {t(`Sorted by ${headingOf(sortedBy)}`, `按“${headingOf(sortedBy)}”排序`)}
+        </span>
+      )}
       {view.filters?.map((filter, index) =>
         chip(filterName(filter, columns), { filters: view.filters?.toSpliced(index, 1) }),
       )}

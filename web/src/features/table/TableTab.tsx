@@ -6,7 +6,7 @@ import { Pending, Segments } from "../../ui/controls";
 import { useReview } from "./Review";
 import { Sheet } from "./Sheet";
 import { Balances, Totals } from "./Summaries";
-import type { Table } from "./tables";
+import { changeView, useViews, type Table } from "./tables";
 
 type Part = "rows" | "items" | "totals" | "balances";
 
@@ -29,6 +29,10 @@ function Parts({ whole }: { whole: Table }) {
   const [part, setPart] = useState<Part>("rows");
   const items = useTable(whole.items);
   const review = useReview(whole, (table) => setPart(table === whole.id ? "rows" : "items"));
+  const sort = useViews((views) => views[whole.id]?.sort);
+  useEffect(() => {
+    if (!sort && whole.order.length) changeView(whole.id, { sort: whole.order });
+  }, [sort, whole]);
   const choices: [Part, string][] = [["rows", t("Rows", "数据")]];
   if (whole.items) choices.push(["items", t("Line items", "明细")]);
   choices.push(

@@ -131,8 +131,7 @@ export function lookOf(row: Row, column: Column): CellLook {
     text: shown(value.data, kind),
     pills: value.data == null ? undefined : pillsOf(value, column),
     classes: classes(
-      kind,
-      typeof value.data === "number" && "number",
+      (kind === "number" || typeof value.data === "number") && "number",
       value.flag ? "flagged" : value.edited && !!source && "edited",
       status !== "done" && status !== "review" && "dim",
     ),

@@ -16,6 +16,7 @@ import { openDialog } from "../../ui/dialogs";
 import { toast } from "../../ui/toasts";
 import { DocumentView } from "../document/DocumentView";
 import { fileName, folderOf, useFiles } from "../files/tree";
+import { useUploads } from "../files/upload";
 import { openJob } from "../home/JobDialog";
 import { FieldRow } from "./FieldRow";
 import { Layouts } from "./Layouts";
@@ -54,13 +55,15 @@ function Editor({ name, template, unsaved, isNew, onChange }: Props) {
       (file) =>
         file.content && !file.is_note && file.state !== "skipped" && file.state !== "failed",
     ) ?? [];
+  const added = new Set(useUploads((uploads) => uploads.added));
   const [chosen, setChosen] = useState<number>();
   const [open, setOpen] = useState<[Part, number]>();
   const [asJson, setAsJson] = useState(false);
   const sample =
     files.find(({ id }) => id === chosen) ??
     files.find((file) => file.name.includes(name)) ??
-    files[0];
+    files.find(({ id }) => added.has(id)) ??
+    files.toSorted((a, b) => b.id - a.id)[0];
   const settled = useSettled(template, 350);
   const named = (fields: TemplateField[] = []) => fields.filter((field) => field.name);
   const tried = { ...settled, fields: named(settled.fields), items: named(settled.items) };
@@ -79,6 +82,10 @@ function Editor({ name, template, unsaved, isNew, onChange }: Props) {
     await call("post", "/api/templates", { body: { ...template, template_name: name } });
     await refresh(["templates"]);
     onChange(undefined);
+  }
+  async function run() {
+    if (unsaved) await save();
+    openJob({ name });
   }
   async function suggest() {
     const found = await call("post", "/api/suggest", { body: [sample?.id ?? 0] });
@@ -190,15 +197,14 @@ function Editor({ name, template, unsaved, isNew, onChange }: Props) {
               onClick={() => onChange(undefined)}
             />
           )}
-          {unsaved ? (
-            <Button tone="primary" keys="Mod+S" disabled={!template.fields.length} onClick={save}>
+          {unsaved && (
+            <Button keys="Mod+S" disabled={!template.fields.length} onClick={save}>
               {t("Save", "保存")}
             </Button>
-          ) : (
-            <Button tone="primary" icon={Play} onClick={() => openJob({ name })}>
-              {t("Run…", "运行…")}
-            </Button>
           )}
+          <Button tone="primary" icon={Play} disabled={!template.fields.length} onClick={run}>
+            {unsaved ? t("Save and run…", "保存并运行…") : t("Run…", "运行…")}
+          </Button>
         </div>
         {(preview.error || preview.data?.reason) && (
           <div className="template-notice">
