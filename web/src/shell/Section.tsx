@@ -1,5 +1,5 @@
 import { ChevronRight, Ellipsis, type LucideIcon } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { useEffect, useRef, useState, type ReactNode } from "react";
 import { t } from "../i18n";
 import { Button, classes } from "../ui/controls";
 import { openMenu, type MenuItem } from "../ui/menu";
@@ -40,8 +40,13 @@ interface EntryProps {
 }
 
 export function Entry({ icon: Icon, name, current, onOpen, menu, children }: EntryProps) {
+  const entry = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (current) entry.current?.scrollIntoView({ block: "nearest" });
+  }, [current]);
   return (
     <div
+      ref={entry}
       className={classes("entry", current && "current")}
       onContextMenu={menu && ((event) => openMenu(event, menu))}
     >

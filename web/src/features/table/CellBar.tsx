@@ -10,9 +10,19 @@ import { headingOf, isOwn } from "./cells";
 const FITS_A_CELL = 32;
 
 /** A value that its cell cuts short, such as a judge's reasons or a list. */
-function wholeOf(data: unknown) {
+export function WholeValue({ data }: { data: unknown }) {
   const text = Array.isArray(data) ? data.map((each) => shown(each)).join("\n") : shown(data);
-  return text.includes("\n") || text.length > FITS_A_CELL ? text : "";
+  if (!text.includes("\n") && text.length <= FITS_A_CELL) return null;
+  return (
+    <div
+      className="whole-value"
+      tabIndex={0}
+      role="region"
+      aria-label={t("The whole value", "完整内容")}
+    >
+      {text}
+    </div>
+  );
 }
 
 /** Under the grid: how the cell in use was read, or why it or its row is in doubt. */
@@ -37,8 +47,7 @@ export function CellBar({ actions: { row, column, value, named } }: { actions: A
       !column.formula &&
       t("The document does not say", "文档中未提及"),
   ];
-  const whole = wholeOf(value?.data);
-  const bar = (
+  return (
     <div className={reason ? "cell-bar doubted" : "cell-bar"}>
       {reason ? <TriangleAlert /> : column && <Info />}
       <p className="grow" title={say(reason)}>
@@ -53,20 +62,5 @@ export function CellBar({ actions: { row, column, value, named } }: { actions: A
         </Button>
       )}
     </div>
-  );
-  return (
-    <>
-      {whole && (
-        <div
-          className="whole-value"
-          tabIndex={0}
-          role="region"
-          aria-label={t("The whole value", "完整内容")}
-        >
-          {whole}
-        </div>
-      )}
-      {bar}
-    </>
   );
 }

@@ -15,7 +15,7 @@ import { openMenu, type Action } from "../../ui/menu";
 import { attempt } from "../../ui/toasts";
 import { DocumentView } from "../document/DocumentView";
 import { actionsOf, columnMenu, type Context } from "./actions";
-import { CellBar } from "./CellBar";
+import { CellBar, WholeValue } from "./CellBar";
 import { fileColumn, gutterOf, headingOf, isOwn, lookOf, typedForm } from "./cells";
 import { ColumnHead, ColumnTotal } from "./ColumnHead";
 import { NoRows } from "./NoRows";
@@ -262,6 +262,7 @@ export function Sheet({ table, whole, review, parts }: Props) {
                     )}
               </p>
             )}
+            {!doubt && <WholeValue data={value?.data} />}
           </Beside>
         )}
       </div>
