@@ -32,7 +32,7 @@ from sheaf.fields.vocabulary.matcher import is_label
 GARBLED_SHARE = 0.3
 GARBLED_COPIES = 2  # Together they weigh as much as the clean reading.
 UNSEEN_ERRORS = 2  # Users' templates have erred about this much more often on a first run.
-MOST_FLAGGED = 0.1  # The threshold is the highest that flags no more than this share of values.
+MOST_FLAGGED = 0.08  # The threshold is the highest that flags no more than this share of values.
 RIDGE = 1.0
 
 READER = Path(sheaf.fields.reader.__path__[0])

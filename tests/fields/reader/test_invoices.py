@@ -324,3 +324,13 @@ def test_an_untitled_order_is_never_a_clean_invoice():
 def test_a_banks_advice_is_set_aside():
     record = read("!泓泰商业银行客户收款入账通知\n凭证号：4711009  日期：2024/04/18\n金额：￥10.00")
     assert record.reason.code == "reader.other_kind"
+
+
+def test_tax_under_unheaded_charges_is_no_item():
+    record = read("""
+        !Note d'honoraires n° 2026-031
+        Honoraires                  1 500,00 €
+        T.V.A. à 20 %                 300,00 €
+        Total T.T.C.                1 800,00 €
+    """)
+    assert (data(record, "tax_amount"), len(record.items)) == ("300.00", 1)

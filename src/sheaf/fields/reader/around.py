@@ -225,7 +225,8 @@ def has_value_beside(sheet: Sheet, label: Spot) -> bool:
         return False
     gap, in_a_list = (right.x0 - label.x1) / label.height, bool(open_label(sheet.below(label)))
     if words.DIGIT.search(right.text):
-        return in_a_list or gap < CLOSE
+        address = not suits(as_label(label), "name") and words.ADDRESS.search(right.text)
+        return (in_a_list or gap < CLOSE) and not address
     if (gap > FAR and not (label.cell and right.cell)) or not suits(as_label(label), "name"):
         return False
     return _has_colon(label) or not right.styled_like(label) or _is_a_name(right.text)

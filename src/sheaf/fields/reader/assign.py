@@ -52,10 +52,15 @@ class Assignment:
                 self._trade(name, ranking[0], ranks)
 
     def eliminate(self) -> None:
-        """An empty field of a user's takes the one value of its kind that nothing has claimed."""
+        """An empty field of a user's takes the one value of its kind that nothing has claimed,
+        and a required date the document's only date."""
         empty = [n for n, ranks in self.ranks.items() if ranks and n not in self.chosen]
         for name in sorted(empty, key=lambda name: -self.ranks[name][0].score):
             wanted = self.wanted[name]
+            ranks = self.ranks[name]
+            only = wanted.shape == "date" and len({r.candidate.key for r in ranks}) == 1
+            if only and wanted.field.required and self._is_free(name, ranks[0]):
+                self.chosen[name] = ranks[0]
             if wanted.spelt_out or wanted.field.rare or wanted.shape not in ("date", "amount"):
                 continue
             left = [r for r in self.pick(name).rivals if r.score >= UNCLAIMED]

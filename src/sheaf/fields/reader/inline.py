@@ -38,6 +38,7 @@ _NUMBER_SIGN = re.compile(r"(?i)(?<=[\w.]) ?(?:\bno|\bnr|\bnumber|\bref|#|n[°º
 _FIRST_FIGURE = re.compile(r"[!-~]*\d")
 _NEXT_CLAUSE = re.compile(r"(?<=[a-zT]) (?:and|but|plus)(?= )")
 _CLAUSE_OVER = re.compile(r"[\d，。；;(（]|[,.] | (?:and|but|plus|which|to|until) ")
+_BEFORE_A_CODE = re.compile(r"\. ([A-Z][a-z]{3,})(?: [Nn][or]\.?)? #?\S+$")  # A new sentence.
 _PAIRED = re.compile(r" ?[/／] ?")
 
 
@@ -107,8 +108,13 @@ def _before(c: "Candidate") -> tuple[list[Tie], str]:
         shared = [*_half_of(c, label, "before"), Tie(label, "before", strength)]
         return shared + [tie.times(strength) for tie in windows(_opening(c))], ""
     if c.sort == "date" and not first and words.OF_THAT_DATE.fullmatch(lead):
-        thing = " ".join(_NUMBER_SIGN.sub("", _opening(c) or label).split()[-1:])
-        opens = c.gap - c.part.start < LONGEST_LABEL / 2 and not label
+        named_by = _BEFORE_A_CODE.search(c.spot.text, max(c.part.start, c.gap - RUNNING), c.gap)
+        thing = (
+            named_by[1]
+            if named_by
+            else " ".join(_NUMBER_SIGN.sub("", _opening(c) or label).split()[-1:])
+        )
+        opens = bool(named_by) or (c.gap - c.part.start < LONGEST_LABEL / 2 and not label)
         its_date = Tie(
             f"{thing} date", "before" if opens else "sentence", BESIDE if opens else BELOW
         )

@@ -7,11 +7,12 @@ from statistics import median
 
 from sheaf.fields.reader import words
 from sheaf.fields.reader.candidates import Candidate, Candidates, key_of
+from sheaf.fields.reader.labels import tidy
 from sheaf.fields.reader.names import A_COMPANY, company_likeness
 from sheaf.fields.reader.parts import parts_of, width
 from sheaf.fields.reader.phrases import unspaced
 from sheaf.fields.reader.spots import Spot
-from sheaf.fields.reader.titles import Titles
+from sheaf.fields.reader.titles import LARGE, Titles
 from sheaf.fields.vocabulary.matcher import is_label
 
 HEAD, TOP, FOOT = 0.08, 0.35, 0.86  # Of the page's height.
@@ -39,6 +40,8 @@ FOR_ATTENTION, WITH_CONTACT, IN_HEAD, LIKE_SENDER = 0.2, -0.25, -0.4, -0.3
 
 _DOMAIN = re.compile(r"(?:@|www\.|://)(?:www\.)?([a-z0-9-]{3,})\.", re.IGNORECASE)
 _CHINESE_DATE = re.compile(r"\S{2,4} ?年.{3,9}日")
+_FOR_SOMEONE = re.compile(r"(?i)attn|attention|à l'attention|z\. ?h|t\.a\.v")
+_AFTER_A_TOWN = re.compile(r", (?:le|den|am|a|el|op) \d")
 _INITIALS = re.compile(r"[A-Z]{3,5} [A-Z][a-z]")
 _HONORIFICS = ("先生", "女士", "同志", "同学", "（男", "（女")
 
@@ -87,7 +90,7 @@ class Letter:
             surname = " " + short.data.rpartition(" ")[2]
             for full in self._senders:
                 above = full.spot.top < short.spot.top and full.spot.page is short.spot.page
-                fuller = full.data.endswith(surname) and len(full.data) > len(short.data)
+                fuller = f"{surname} " in f" {full.data} " and len(full.data) > len(short.data)
                 if above and fuller and not any(map(_is_company_line, self._block_of(full))):
                     return {full: OVER_ADDRESS, short: 0.0}
         return {}
@@ -117,7 +120,7 @@ class Letter:
             # A logo's word stands for the company whose name holds it.
             companies = (c for c in free if company_likeness(c.data) > A_COMPANY)
             word = key_of(re.sub(r"\.[a-z]+$", "", logo.data))
-            if full := next((c for c in companies if word in key_of(c.data)), None):
+            if full := next((c for c in companies if _stands_for(word, logo, c)), None):
                 senders[full] = min(SUREST, senders[full] / 2 + senders[logo])
                 senders[logo] /= 3
         return senders
@@ -162,6 +165,13 @@ def _is_company(c: Candidate) -> bool:
     return company_likeness(c.data) >= A_COMPANY
 
 
+def _stands_for(word: str, logo: Candidate, company: Candidate) -> bool:
+    """The name holds the logo's words, or starts as they do and stands in the small print."""
+    first = logo.data.split()[0].lower()
+    starts = len(first) > 3 and company.data.lower().startswith(f"{first} ")
+    return word in key_of(company.data) or (starts and _signs_off(company))
+
+
 def _is_company_line(spot: Spot) -> bool:
     return company_likeness(spot.text) > A_COMPANY
 
@@ -172,6 +182,8 @@ def _is_noise(c: Candidate) -> bool:
         return True
     smudge = width(text) < 10 and c.spot.legibility(c.start, c.end) < 0.3
     others = (words.COURTESY, words.ADDRESS, words.CONTACT)
+    if is_label(tidy(text)) or _FOR_SOMEONE.match(text) or _AFTER_A_TOWN.match(c.spot.text, c.end):
+        return True
     return smudge or text[0] in "(（" or any(pattern.search(text) for pattern in others)
 
 
@@ -210,6 +222,8 @@ def _from_above(c: Candidate) -> float:
     for upper in c.sheet.upwards(c.spot, 1.1):
         if _opens_an_address(upper, c.spot):
             return score + UNDER_RETURN_ADDRESS
+        if upper.size > LARGE * c.spot.size and words.A_DOCUMENT.search(upper.text):
+            return score  # The title is no part of the block under it.
         alone = _is_company(c) and company_likeness(upper.text) < A_COMPANY
         # Under initials such as "ABC Mutual" it is the second line of one name.
         score += UNDER_A_PERSON if alone and not _INITIALS.match(upper.text) else INSIDE_A_BLOCK

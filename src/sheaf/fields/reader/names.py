@@ -14,7 +14,8 @@ SENTENCE = 60  # Characters.
 A_COMPANY = 0.7  # The likeness of a name with a legal form or a trade's word in it.
 
 _LEAD = re.compile(
-    rf"(?:{words.SALUTATION.pattern})|(?:herrn?|frau|firma|m/s\.?|messrs\.?) |/s/ ?"
+    rf"(?:{words.SALUTATION.pattern})|(?:herrn?|frau|de heer|mevrouw|firma|m/s\.?|messrs\.?) |/s/ ?"
+    r"|(?:your )?(?:receipt|invoice|bill) from "
     r"|(?:copyright )?© ?(?:\d{4} )?|[-*= ]+",
     re.IGNORECASE,
 )
@@ -43,7 +44,7 @@ _NO_NAME = re.compile(
     r"|\b[a-z]{3,}[.!?]$|(?: [a-z]+){4}|[，。]"
     r"|^\w{2,5}(?<![油务电气])站$"  # A ticket names two stations, and neither sold it.
     r"|(?i:damen und herren|sir or madam|sirs?$|^add?ress?e?\b|(?:details|information)$"
-    r"|^herrn?$|^frau$|\b(?:no|nr)\.?$)"
+    r"|^herrn?$|^frau$|\b(?:no|nr)\.?$|^summary$|\w (?:to|by|for|from|of)$)|^Total [a-z]"
 )
 _MISREAD = re.compile(
     r"(?<= )(?:[058][A-Z]{2,}|5/B|[A-Z]+[058][A-Z]+|[A-Z]0\.)(?= |$)|^[A-Z]{2,}[058][A-Z]+"

@@ -17,6 +17,9 @@ _COLON = re.compile(r"(?<!\d)[:：](?!//)|[:：](?![\d/])|：")
 _WORD_START = re.compile(r"(?<=[ ，,。（(、])[^ ]")
 _TWO_CHARACTER_HEADS = ("日期", "时间", "编号", "单号", "单位", "名称", "部门", "方式", "金额")
 _BOX_NUMBER = re.compile(r"\d{1,2}[A-Z]? (?=[\u4e00-\u9fff]{2}\D{0,24}$)")
+_AFTER_A_COMPANY = re.compile(
+    r" (?:Ltd|Limited|plc|LLP|Inc|GmbH|SAS|SARL)\.?[,.] (?=[A-Za-z ]{3,24}$)"
+)
 _TRIM = " \t\u3000\xa0_:：,，、"
 
 
@@ -111,6 +114,11 @@ def _label_start(chunk: str, *, after_label: bool) -> int:
     """Where the label begins in the text before a colon; what precedes it is a value."""
     if not LETTER.search(chunk):
         return len(chunk)
+    aside = chunk.rfind("（") + 1
+    if aside > 1 and "）" not in chunk[aside:] and is_label(chunk[aside:]):
+        return aside  # 李文静（身份证号：…）
+    if company := _AFTER_A_COMPANY.search(chunk):
+        return company.end()  # "Acme Ltd, registered office: …"
     short = width(chunk) <= LONGEST_LABEL
     if not after_label and short and not re.search(r"\d{3}|[，。]", chunk):
         return 0

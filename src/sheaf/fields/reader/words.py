@@ -51,6 +51,7 @@ ADDRESS = _any(
     r"|, \d{4,5} (?-i:[A-ZÀ-Ý])[^\W\d]{2}|^(?-i:\d{1,5}[A-Za-z]?,? [A-Z][a-z]+ [A-Z][a-z]+(?:,|$))"
     r"|^(?-i:[A-Z][a-z]+(?: [A-Z][a-z]+)?, [A-Z][a-z]+(?: [A-Z][a-z]+)? \d{5}$)"
     r"|\b[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}\b"
+    r"|(?-i:[A-Za-z]{3},? (?:NSW|VIC|QLD|SA|WA|TAS|NT|ACT),? \d{4}$|\b[A-Z]\d[A-Z] \d[A-Z]\d\b)"
     r"|[路街道巷弄].{0,8}\d+号|[省市].{1,8}[区县镇].{0,20}[路街园号]"
 )
 US_ADDRESS = re.compile(

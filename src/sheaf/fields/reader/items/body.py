@@ -254,7 +254,8 @@ def _sums_up(
     if filled:
         stray_label = not in_place and (is_label(label) or first.text[-1] in ":：")
         return stray_label or colons > 1 or is_total(label)
-    if len(worded) > 1 and any(is_total(spot.text) for spot in worded):
+    beside = len(worded) > 1 or (not in_place and len(row.spots) > 1)
+    if beside and any(is_total(spot.text) for spot in worded):
         return True
     return not in_place and first is row.spots[0] and len(row.spots) > 1 and first.parts[0].colon
 

@@ -1,5 +1,6 @@
 """Read a document's line items, across its pages."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -10,6 +11,7 @@ from sheaf.fields.reader.items.columns import Mapped, by_arithmetic, by_eliminat
 from sheaf.fields.reader.items.headings import Column, Header, header_at, with_unheaded
 from sheaf.fields.reader.items.totals import hold_to_total
 from sheaf.fields.reader.items.unheaded import unheaded_items
+from sheaf.fields.reader.labels import tidy
 from sheaf.fields.reader.marks import Habits
 from sheaf.fields.reader.spots import Spot, rows_of
 from sheaf.fields.reader.wanted import Wanted
@@ -21,6 +23,8 @@ IS_A_TOTAL = 0.8  # A row whose label matches one of the document's own amounts 
 AS_GOOD = 0.6  # Another table holds items too if its headings fit this well, beside the best.
 UNHEADED = 0.3  # What a column is worth that was not found by its heading.
 MOST_TABLES = 20  # On one page.
+
+_RATE = re.compile(r"(?: (?:at|à|de|@))? ?\(?\d[\d.,]* ?%")
 
 
 @dataclass(slots=True)
@@ -100,6 +104,8 @@ class ItemReader:
             return found
         fields = (self.naming, *self.products[0][1])
         for entry in unheaded_items(spots, self.habits):
+            if self._is_total(entry.name.text):
+                continue  # Tax adds up to the total as an item does.
             texts = (entry.name, entry.quantity, entry.price, entry.amount)
             cells = dict(zip(fields, texts, strict=True))
             found.rows.append(
@@ -161,7 +167,9 @@ class ItemReader:
         return [mapped[w.name] for w in anchors if w.name in mapped]
 
     def _is_total(self, label: str) -> bool:
-        return any(wanted.score(label) >= IS_A_TOTAL for wanted in self.totals)
+        rated = _RATE.search(label)  # "VAT at 20% on £45.00" is known by its first words.
+        forms = (label, tidy(label[: rated.start()])) if rated else (label,)
+        return any(w.score(form) >= IS_A_TOTAL for w in self.totals for form in forms)
 
 
 def _first_item(rows: list[list[Spot]], before: _Part) -> int | None:
