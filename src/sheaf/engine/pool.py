@@ -9,6 +9,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
@@ -24,6 +25,7 @@ T = TypeVar("T")
 
 CALL_SECONDS = 120.0  # A call reads a few pages; the slowest scans take a tenth of this.
 QUEUE_POLL_SECONDS = 0.1
+TICK_SECONDS = 0.1
 IDLE_SECONDS = 60.0  # A worker that has loaded OCR holds most of a gigabyte.
 WORKER_BYTES = 3 << 29  # What one worker may need, with room for everything else.
 MOST_DEFAULT_JOBS = 8
@@ -164,6 +166,7 @@ class Pool(Workers):
                 (call.future.set_result if succeeded else call.future.set_exception)(result)
                 del call, result  # A whole document must not stay in memory while the worker idles.
         finally:
+            worker.retired.set()
             worker.end()
 
 
@@ -171,6 +174,15 @@ class _Worker:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
         self._process: subprocess.Popen[bytes] | None = None
+        self._timed: tuple[_Call, float] | None = None  # The call in hand, and its deadline.
+        self.retired = threading.Event()
+        threading.Thread(target=self._keep_time, name="sheaf-timer", daemon=True).start()
+
+    def _keep_time(self) -> None:
+        """One thread for all its calls: a timer for each would cost more than a short call."""
+        while not self.retired.wait(TICK_SECONDS):
+            if (timed := self._timed) is not None and time.monotonic() > timed[1]:
+                timed[0].stop()
 
     def make(self, call: _Call) -> tuple[bool, Any]:
         payload = pickle.dumps(call.task, pickle.HIGHEST_PROTOCOL)
@@ -180,9 +192,7 @@ class _Worker:
                 self._pool.started += 1
             process = call.process = self._process
             assert process.stdin and process.stdout
-            limit = threading.Timer(call.seconds, call.stop)
-            limit.daemon = True
-            limit.start()
+            self._timed = (call, time.monotonic() + call.seconds)
             try:
                 if not call.stopped:
                     send(process.stdin, payload)
@@ -191,7 +201,7 @@ class _Worker:
             except (EOFError, OSError):
                 self.end()
             finally:
-                limit.cancel()
+                self._timed = None
                 call.process = None
             if call.stopped:
                 raise _too_slow(call.seconds)
