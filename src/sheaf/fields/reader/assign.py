@@ -53,13 +53,14 @@ class Assignment:
 
     def eliminate(self) -> None:
         """An empty field of a user's takes the one value of its kind that nothing has claimed,
-        and a required date the document's only date."""
+        and an empty date the document's only date."""
         empty = [n for n, ranks in self.ranks.items() if ranks and n not in self.chosen]
         for name in sorted(empty, key=lambda name: -self.ranks[name][0].score):
             wanted = self.wanted[name]
             ranks = self.ranks[name]
             only = wanted.shape == "date" and len({r.candidate.key for r in ranks}) == 1
-            if only and wanted.field.required and self._is_free(name, ranks[0]):
+            stated = wanted.field.required or not (wanted.spelt_out or ranks[0].score < -UNCLAIMED)
+            if only and stated and not wanted.field.rare and self._is_free(name, ranks[0]):
                 self.chosen[name] = ranks[0]
             if wanted.spelt_out or wanted.field.rare or wanted.shape not in ("date", "amount"):
                 continue

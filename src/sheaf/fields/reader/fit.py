@@ -22,6 +22,7 @@ NEARBY = 40  # Characters.
 _CHINESE_CODE = re.compile(r"\S{1,6}[〔\[(（-]?\d\S*")
 _A_LIMIT = re.compile(r"(?:[≥≤]|不[低高少多大小]于|不超过|not (?:less|more) than) ?$")
 _HONORIFIC = re.compile(r"(?:Mrs?|Ms|Miss)\b")
+_A_DAY = re.compile(r"\d\d?(?:st|nd|rd|th)? [A-Z][a-z]{2,8} \d{4}|\d{4}年\d\d?月\d\d?日")
 _BANK = re.compile(r"银行|\bBank\b")
 _SPACED_CODE = re.compile(r"[A-Z]{1,5} [\dA-Z/-]+|[A-Z]{1,3}\d{2,6} [\dA-Z]{2,4}")
 
@@ -55,6 +56,8 @@ def _fit(c: Candidate, shape: str) -> float | None:
         if name_likeness(c.data, "person") >= 0.8:
             return -0.4
         return 0.25 * c.spot.text.endswith((" in ", " at ", " on "), 0, c.start)
+    if c.data[0].isdigit() and _A_DAY.fullmatch(c.data):
+        return -0.25  # As any other figure.
     return -0.25 * (not words.LETTER.search(c.data)) - 0.15 * (width(c.data) > 90)
 
 
@@ -124,7 +127,9 @@ def _name_fit(c: Candidate, shape: str) -> float:
         # Most forms name a bank, which is seldom one of their parties.
         return 0.3 * likeness - 0.15 * (shape != "person" and bool(_BANK.search(c.data)))
     fit = 0.3 * likeness
-    if (shape == "person" and company_likeness(c.data) >= 0.7) or (shape == "company" and _HONORIFIC.match(c.data)):
+    if (shape == "person" and company_likeness(c.data) >= 0.7) or (
+        shape == "company" and _HONORIFIC.match(c.data)
+    ):
         fit -= 0.3
     elif shape == "person" and (len(c.data.split()) > 3 or words.HAN.match(c.data)):
         fit -= 0.2  # Too long, or with no Chinese surname.

@@ -162,6 +162,8 @@ def _after(c: "Candidate") -> Iterator[Tie]:
         yield Tie(tidy(alias[1].strip("“”\"'")), "after", ALIAS if c.sort == "name" else FURTHER)
     elif role := _ROLE.match(rest):
         yield Tie(role[1] or role[2], "after", SENTENCE[0])
+    elif c.spot.text[c.end - 1] == "." and rest[1:2].isupper() and rest[2:3].islower():
+        return  # The name's full stop also ended the sentence.
     elif c.sort != "text" or not c.whole:
         clause = " ".join(_CLAUSE_OVER.split(rest, maxsplit=1)[0].split()[:4])
         yield Tie(tidy(clause[: 8 if words.HAN.search(clause) else 40]), "after", AFTER)

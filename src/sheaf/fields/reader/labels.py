@@ -32,7 +32,10 @@ _FILLER = re.compile(rf"[\W_]*(?:{CURRENCY}|[\d.,]+ ?%)?[\W_]*")
 _FIGURE = re.compile(r"[@(（]? ?(?:\d\d?:\d\d|\d[\d.,]*) ?%?[)）]?")
 _COUNTED = re.compile(r"[(（]\d+ ?[^\W\d]+[)）]")
 _MONEY = re.compile(rf"(?:\bin |\ben |[(/] ?)?(?![元圆圓]|人民币)(?:{CURRENCY})(?: ?\))?")
-_CLAUSE = re.compile(r"[，。；;！？]|(?<=[a-z]{4})\. (?=[A-Z][a-z]+\b(?![.:]))|^\. |, ")
+_CLAUSE = re.compile(
+    r"[，。；;！？]|(?<=[a-z]{4})\. (?=[A-Z][a-z]+\b(?![.:]))|^\. |, "
+    r"|(?<=Ltd|Inc)\. (?=[A-Z][a-z]+ed [a-z])"
+)
 _DIGIT_IN_WORD = re.compile(r"(?<=[A-Za-z][a-z])[01]{1,2}(?![\d.,%])|(?<=[A-Z])[01](?=[A-Za-z]{2})")
 _LOOK_ALIKES = str.maketrans("01", "ol")
 _WORD = re.compile(r"[A-Za-z]{4,}")

@@ -42,6 +42,7 @@ _DOMAIN = re.compile(r"(?:@|www\.|://)(?:www\.)?([a-z0-9-]{3,})\.", re.IGNORECAS
 _CHINESE_DATE = re.compile(r"\S{2,4} ?年.{3,9}日")
 _FOR_SOMEONE = re.compile(r"(?i)attn|attention|à l'attention|z\. ?h|t\.a\.v")
 _AFTER_A_TOWN = re.compile(r", (?:le|den|am|a|el|op) \d")
+_OF_THE_ISSUER = re.compile(r"(?i)issued by|(?:单位|公司)(?:名称)?[(（]?[盖公签]章[)）]?")
 _INITIALS = re.compile(r"[A-Z]{3,5} [A-Z][a-z]")
 _HONORIFICS = ("先生", "女士", "同志", "同学", "（男", "（女")
 
@@ -52,6 +53,8 @@ class Letter:
         self.titles = titles
 
     def sender(self, c: Candidate) -> float:
+        if c.sort == "name" and _OF_THE_ISSUER.fullmatch(c.ties.own):
+            return 1.0
         return self._senders.get(self._name_over(c), 0.0)
 
     def addressee(self, c: Candidate) -> float:

@@ -31,7 +31,7 @@ _COUNT = re.compile(
 )
 # A thing that a sentence speaks of: "we tested your piston pump," and 送检的麦田土壤已….
 _THING = re.compile(
-    r"(?<=\byour )[a-z][a-z-]+(?: [a-z][a-z-]+){0,2}?"
+    r"(?:(?<=\byour )|(?<=ed the ))[a-z][a-z-]+(?: [a-z][a-z-]+){0,2}?"
     r"(?=[,.;(]| \(| (?:on|at|in|with|was|were|is|has|have|for|from|and|which|that|will)\b)"
     r"|(?:(?<=[检修购买订交供送产租请办]的)|(?<=[我贵][司室厂部院校])|(?<=^关于))"
     r"(?![于在已的将])(?:(?!的)[\w-]){2,12}?(?=[（(，。；]|已|于|进行|经|共|出现|发生|故障|的)"

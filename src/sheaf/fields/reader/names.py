@@ -44,7 +44,8 @@ _NO_NAME = re.compile(
     r"|\b[a-z]{3,}[.!?]$|(?: [a-z]+){4}|[，。]"
     r"|^\w{2,5}(?<![油务电气])站$"  # A ticket names two stations, and neither sold it.
     r"|(?i:damen und herren|sir or madam|sirs?$|^add?ress?e?\b|(?:details|information)$"
-    r"|^herrn?$|^frau$|\b(?:no|nr)\.?$|^summary$|\w (?:to|by|for|from|of)$)|^Total [a-z]"
+    r"|^herrn?$|^frau$|\b(?:no|nr)\.?$"
+    r"|^summary$|^certificate of|statement$|\w (?:to|by|for|from|of)$)|^Total [a-z]"
 )
 _MISREAD = re.compile(
     r"(?<= )(?:[058][A-Z]{2,}|5/B|[A-Z]+[058][A-Z]+|[A-Z]0\.)(?= |$)|^[A-Z]{2,}[058][A-Z]+"
@@ -53,6 +54,9 @@ _LETTERS_FOR_DIGITS = str.maketrans("058", "OSB")
 _FRENCH_TAIL = re.compile(r"(?: (?:de la|des?|du|et) [A-ZÀ-Ý][\w'-]+){1,2}")
 _FULL_STOP = re.compile(r"(?<=[a-z]{3})(?<!Prof)\.(?= |$)")
 _OUR_OWN = ("我公司", "本公司", "贵公司", "该公司", "你公司", "我厂", "我院")
+_VERB = re.compile(
+    r"(?:兹[受有由向收]到?|[送转提移]交|[发运送寄]往|交付给?|委托|收到|感谢)(?=\w{6})"
+)
 _PARTNER = re.compile(r"\b[A-Z][a-z]+ & $")
 _A_REGION = re.compile(r", Co\. [A-Z][a-z]+(?:$|,)|.. SA \d{4}$")
 _BEFORE_A_PERSON = re.compile(
@@ -123,6 +127,8 @@ def name_spans(text: str) -> tuple[tuple[int, int], ...]:
 
 
 def _start_of(text: str, start: int) -> int:
+    if verb := _VERB.match(text, start):
+        return verb.end()
     partner = _PARTNER.search(text, max(0, start - 30), start)
     return partner.start() if partner else start
 

@@ -88,6 +88,8 @@ def _split(text: str, start: int, end: int) -> list[Part]:
     if (number := _BOX_NUMBER.match(chunk)) and find_labels(chunk):
         return [_part(text, chunk[number.end() :], end, end)]
     box, _, rest = chunk.partition(" ")
+    if box[:-1].isdigit() and box[-1] == "." and rest.isupper() and is_label(rest):
+        return [_part(text, rest, end, end)]
     if box.isdigit() and len(box) < 3 and _is_caption(rest):
         return [_part(text, rest, end, end)]
     return [_part(text, "", start, end)]
