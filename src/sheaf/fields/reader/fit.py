@@ -64,7 +64,7 @@ def _fit(c: Candidate, shape: str) -> float | None:
 def _number_fit(c: Candidate, shape: str) -> float | None:
     amount = c.amount
     assert amount is not None
-    if _A_LIMIT.search(c.spot.text, max(0, c.start - 16), c.start) and shape != "amount":
+    if shape != "amount" and _A_LIMIT.search(c.spot.text, max(0, c.start - 16), c.start):
         return LIMIT
     if amount.percent:
         return {"percent": 0.2, "number": 0.0}.get(shape)

@@ -25,6 +25,8 @@ _FIGURE = re.compile(
     r"[^\w(]{0,3}[A-Za-z$]{0,3}[ .(¥$€£-]{0,4}\d[\d.,' ]*(?:[^\d]{0,12}|[^\d]{0,6}[\d ]{1,2})"
 )
 
+_number_in = lru_cache(maxsize=4096)(parse_number)
+
 
 @dataclass(slots=True, eq=False)
 class Row:
@@ -168,9 +170,10 @@ def read_body(
         named = names is not None and bool(words.LETTER.search(row.text(names)))
         full = named and filled >= min(len(figures), 3) and len(row.cells) >= 3
         signed = bool(items) and _signs(row, figures) > _signs(items[0].figures, figures)
-        signed = signed or (filled == 1 < len(figures) and _is_their_sum(row, items, figures[-1]))
-        if _sums_up(row, names, is_total, full=full, filled=filled) or (
-            (far or signed) and not full
+        if (
+            _sums_up(row, names, is_total, full=full, filled=filled)
+            or ((far or signed) and not full)
+            or (not full and filled == 1 < len(figures) and _is_their_sum(row, items, figures[-1]))
         ):
             if not closed and items:
                 _share(items[-1], loose, None)
@@ -216,8 +219,11 @@ def _lacks_only_figures(row: Row, columns: Sequence[Column]) -> bool:
 def _is_their_sum(row: Row, items: Sequence[Item], column: Column) -> bool:
     if not 1 < len(items) <= MOST_SUMMED:
         return False
-    *parts, whole = (parse_number(r.text(column)) for r in (*(i.figures for i in items), row))
-    return whole is not None and whole.value == sum(part.value for part in parts if part)
+    whole = parse_number(row.text(column))
+    if whole is None:
+        return False
+    parts = (_number_in(item.figures.text(column)) for item in items)
+    return whole.value == sum(part.value for part in parts if part)
 
 
 def _signs(row: Row, figures: Sequence[Column]) -> bool:
