@@ -1,7 +1,8 @@
 """The search's embedding model, lent to the field reader as one more sign of a label's meaning."""
 
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sheaf.search.embedding import Embedder
@@ -12,7 +13,8 @@ MODEL_SETTING = "search_model"
 UNRELATED, SAME = 0.3, 0.7  # Cosines between a field's description and a label.
 
 
-class Likeness(NamedTuple):
+@dataclass(frozen=True)
+class Likeness:
     """It holds only the model's name, so that it can be sent to a worker."""
 
     model: str
