@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
-from sheaf.documents.model import Document
+from sheaf.documents.model import Cell, Document, Table
 from sheaf.errors import SheafError
 from sheaf.fields.pagetext import letters
 from sheaf.fields.reader.candidates import Sort, candidates_of
@@ -70,6 +71,8 @@ def suggest(documents: Sequence[Document], name: str) -> Proposal:
 
 def _pairs(document: Document) -> Iterator[_Pair]:
     candidates = candidates_of(document)
+    headings = {letters(cell.text) for _, row in _headed(document) for cell in row}
+    in_rows = {letters(cell.text) for table, _ in _headed(document) for cell in table.cells}
     for sort, type_ in _TYPES.items():
         for found in candidates.of(sort):
             # A value in a sentence has no label of its own, but may follow a known one.
@@ -78,6 +81,10 @@ def _pairs(document: Document) -> Iterator[_Pair]:
             label, data = label.strip(" .:："), found.data
             if not letters(label) or len(data) > LONGEST_VALUE or is_label(data):
                 continue
+            if {letters(label), letters(data)} <= headings:  # Two headings, side by side.
+                continue
+            if not is_label(label) and letters(found.spot.text) in in_rows:
+                continue  # A line item's figure, after its description.
             shapes = {concept.shape for concept in concepts_of(label)}
             if shapes and not (shapes & _SHAPES[sort] if sort in _SHAPES else shapes - _FIGURES):
                 continue  # "Total" means a number, whatever else stands next to it.
@@ -101,22 +108,30 @@ def _is_code(text: str) -> bool:
     return text.isdigit() and len(text) >= SHORTEST_CODE
 
 
-def _columns(document: Document) -> Iterator[_Pair]:
-    """The headings of the largest table that has figures under a row of words."""
+def _headed(document: Document) -> Iterator[tuple[Table, list[Cell]]]:
+    """The tables that have figures under a row of words, largest first, with those words."""
     tables = (table for page in document.pages for table in page.tables)
     for table in sorted(tables, key=lambda table: -len(table.cells)):
         headings = [cell for cell in table.cells if cell.row == 0 and cell.text]
-        if (
-            len(headings) < 3
-            or sum(is_label(cell.text) for cell in headings) * 3 < len(headings) * 2
-        ):
+        if len(headings) < 3 or any(map(_has_digit, headings)):
             continue
+        known = sum(is_label(cell.text) for cell in headings) * 3 >= len(headings) * 2
+        rows = {cell.row for cell in table.cells if parse_number(cell.text) is not None}
+        if known or len(rows) * 2 > max(cell.row for cell in table.cells) > 1:
+            yield table, headings
+
+
+def _has_digit(cell: Cell) -> bool:
+    return any(map(str.isdigit, cell.text))
+
+
+def _columns(document: Document) -> Iterator[_Pair]:
+    for table, headings in islice(_headed(document), 1):
         for heading in headings:
             below = [c.text for c in table.cells if c.col == heading.col and c.row and c.text]
             figures = sum(parse_number(text) is not None and not _is_code(text) for text in below)
             type_ = "number" if figures * 2 > len(below) else "string"
             yield _Pair(" ".join(heading.text.split()), " ".join(below), type_, heading.col)
-        return
 
 
 def _by_meaning(pairs: Iterator[_Pair]) -> dict[str, _Pair]:

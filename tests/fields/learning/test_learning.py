@@ -194,6 +194,7 @@ def test_a_template_is_proposed_from_what_repeats_and_varies(workspace):
         "Total": "number",
     }.items() <= types.items()
     assert "Bill to" not in types  # The same on every sample.
+    assert "Oven tray" not in types  # A line item.
     assert workspace.templates.preview(template, files[1]).fields["Total"].data == "121.20"
 
 
