@@ -131,7 +131,7 @@ def test_chinese_is_read_with_vertical_labels_a_character_at_a_time():
     def draw(canvas):
         canvas.setFont("STSong-Light", 14)
         canvas.drawString(80, 240, "名称：杭州云栖电子科技有限公司")
-        canvas.drawString(80, 210, "价税合计贰佰贰拾陆圆整")
+        canvas.drawString(80, 210, "金额合计贰佰贰拾陆圆整")
         for index, character in enumerate("购买方"):
             canvas.drawString(36, 242 - 16 * index, character)
 
@@ -139,7 +139,7 @@ def test_chinese_is_read_with_vertical_labels_a_character_at_a_time():
     if image.convert("L").getextrema()[0] > 200:
         missing("no Chinese font is installed")
     found = first(saved(image), "a.png")
-    assert {"名称：杭州云栖电子科技有限公司", "价税合计贰佰贰拾陆圆整"} < set(texts(found))
+    assert {"名称：杭州云栖电子科技有限公司", "金额合计贰佰贰拾陆圆整"} < set(texts(found))
     assert word(found, "购").top < word(found, "买").top < word(found, "方").top
 
 
