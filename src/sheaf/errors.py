@@ -20,6 +20,9 @@ class Message(Struct, frozen=True, omit_defaults=True):
     def text(self, language: Language = "en") -> str:
         return self.zh if language == "zh" and self.zh else self.en
 
+    def about(self, subject: str) -> "Message":
+        return Message(self.code, f"{subject}: {self.en}", f"{subject}：{self.zh}")
+
 
 class SheafError(Exception):
     """Anything that a user can cause or cure. The text names the thing and the next step."""

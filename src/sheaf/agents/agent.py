@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from sheaf.agents.envelope import MAX_CONTEXT_CHARACTERS, Envelope, Outcome, plain
+from sheaf.agents.envelope import MAX_CONTEXT_CHARACTERS, Envelope, Outcome
 from sheaf.agents.spec import AgentSpec, Wording, titled, worded
 from sheaf.documents.model import Document
 from sheaf.engine.node import Contract, Result, Step, StopRun, Usage
@@ -16,7 +16,7 @@ from sheaf.errors import Language, Message
 from sheaf.expressions.template import TextTemplate
 from sheaf.llm.faults import BudgetSpentError, ModelError
 from sheaf.llm.ledger import Account
-from sheaf.records.record import Record, Status
+from sheaf.records.record import Record, Status, data_by_name
 from sheaf.records.schema import Column, Schema
 from sheaf.records.value import Data, Kind
 
@@ -126,7 +126,7 @@ class Agent(ABC):
         if task.notes:
             task.context["notes"] = to_builtins(task.notes)
         error_told = task.failure.message if task.failure else result.reason
-        output = plain(result.fields) | task.output
+        output = data_by_name(result.fields) | task.output
         envelope = Envelope(
             step.key, task.input, task.context, output, _outcome(result), error_told
         )

@@ -5,7 +5,6 @@ from typing import Literal
 from msgspec import Struct, to_builtins
 
 from sheaf.errors import Message
-from sheaf.records.record import Fields
 from sheaf.records.value import Data
 
 # A field of context is a fact or a short passage. Longer text belongs in a document, from which
@@ -28,7 +27,3 @@ class Envelope(Struct, frozen=True):
     def as_json(self) -> dict[str, Data]:
         data: dict[str, Data] = to_builtins(self)
         return data
-
-
-def plain(fields: Fields) -> dict[str, Data]:
-    return {name: value.data for name, value in fields.items()}

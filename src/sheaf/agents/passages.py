@@ -15,7 +15,7 @@ from sheaf.fields.ground import Occurrence, occurrences
 from sheaf.fields.pagetext import PageText, letters
 from sheaf.fields.spellings import respelled
 from sheaf.llm.prompt import count_tokens
-from sheaf.records.value import Box, Data, Evidence, Kind
+from sheaf.records.value import Box, Data, Evidence, Kind, around
 
 MOST_TOKENS = 3000  # Of passages in one call: models read a short text better than a long one.
 SHORTEST_QUOTE = 4  # Letters. Anything shorter is found in every document.
@@ -217,8 +217,7 @@ def _rows(page: Page) -> Iterator[Row]:
     for number, block in enumerate(page.blocks):
         table = None if block.table is None else page.tables[block.table]
         for lines, texts in _side_by_side(page, block) if table is None else _of_table(table):
-            x0s, tops, x1s, bottoms = zip(*(page.lines[line].box for line in lines), strict=True)
-            box = Box(min(x0s), min(tops), max(x1s), max(bottoms))
+            box = around(page.lines[line].box for line in lines)
             yield Row(page.number, min(lines), max(lines) + 1, number, box, " | ".join(texts))
 
 

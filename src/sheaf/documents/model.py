@@ -5,7 +5,6 @@ Coordinates are points from the top left of the upright page, and pages count fr
 evidence cites a block and a character range instead of a box.
 """
 
-from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -16,11 +15,6 @@ from sheaf.records.value import Box, Evidence, Method
 
 PageKind = Literal["text", "scan", "flow"]
 BlockKind = Literal["paragraph", "heading", "list_item", "table", "header", "footer"]
-
-
-def around(boxes: Iterable[Box]) -> Box:
-    x0, top, x1, bottom = zip(*boxes, strict=True)
-    return Box(min(x0), min(top), max(x1), max(bottom))
 
 
 class Word(Struct, frozen=True, array_like=True, gc=False):

@@ -1,7 +1,6 @@
 """Split a file that holds a stack of documents."""
 
 import re
-from collections.abc import Sequence
 from datetime import date
 from typing import Literal
 
@@ -13,7 +12,7 @@ from sheaf.fields.ground import same
 from sheaf.fields.ladder import climb
 from sheaf.fields.learning.layout import Snapshot, marks_of
 from sheaf.fields.template import Template
-from sheaf.records.record import Record, Status
+from sheaf.records.record import Fields, Record, Status
 from sheaf.records.value import Value
 
 Pages = tuple[int, int]
@@ -50,11 +49,12 @@ def read_parts(
     pages = [document.part(page.number, page.number) for page in document.pages]
     singles = [climb(page, template, layouts, today) for page in pages]
     starts: dict[int, Break] = {0: "sure"}
+    so_far: Fields = {}  # The first value of each field since the latest start.
     for index in range(1, len(pages)):
-        first = next(reversed(starts))
-        kind = _break(template, pages[first], singles[first:index], pages[index], singles[index])
-        if kind != "none":
-            starts[index] = kind
+        so_far = _stated(singles[index - 1]) | so_far
+        opening = pages[next(reversed(starts))]
+        if (kind := _break(template, opening, so_far, pages[index], singles[index])) != "none":
+            starts[index], so_far = kind, {}
     if len(starts) == 1:
         return [(None, climb(document, template, layouts, today))]
     parts: list[tuple[Pages | None, Record]] = []
@@ -77,16 +77,15 @@ def _may_be_a_stack(document: Document, template: Template) -> bool:
 
 
 def _break(
-    template: Template, opening: Document, before: Sequence[Record], page: Document, alone: Record
+    template: Template, opening: Document, so_far: Fields, page: Document, alone: Record
 ) -> Break:
-    """Whether `page` begins a new document after the pages that gave `before`."""
+    """Whether `page` begins a new document after the pages that gave `so_far`."""
     counted = _PAGE_NUMBER.search(page.text)
     if alone.verdict is not None or (counted and int(counted[1]) > 1):
         return "none"
-    so_far = {n: v for r in reversed(before) for n, v in r.fields.items() if v.data is not None}
     if not so_far:
         return "none"
-    here = {name: value for name, value in alone.fields.items() if value.data is not None}
+    here = _stated(alone)
     shared = here.keys() & so_far.keys()
     differing = {n for n in shared if not same(here[n].kind, here[n].data, so_far[n].data)}
     required = {field.name for field in template.fields if field.required}
@@ -112,6 +111,10 @@ def _break(
     first, second = marks_of(opening), marks_of(page)
     alike = len(first & second) >= ALIKE * max(len(first), len(second))
     return "sure" if alike or counted else "doubtful"
+
+
+def _stated(record: Record) -> Fields:
+    return {name: value for name, value in record.fields.items() if value.data is not None}
 
 
 def _could_be_misread(first: Value, second: Value, page: Document) -> bool:

@@ -71,8 +71,9 @@ def suggest(documents: Sequence[Document], name: str) -> Proposal:
 
 def _pairs(document: Document) -> Iterator[_Pair]:
     candidates = candidates_of(document)
-    headings = {letters(cell.text) for _, row in _headed(document) for cell in row}
-    in_rows = {letters(cell.text) for table, _ in _headed(document) for cell in table.cells}
+    headed = list(_headed(document))
+    headings = {letters(cell.text) for _, row in headed for cell in row}
+    in_rows = {letters(cell.text) for table, _ in headed for cell in table.cells}
     for sort, type_ in _TYPES.items():
         for found in candidates.of(sort):
             # A value in a sentence has no label of its own, but may follow a known one.

@@ -224,8 +224,7 @@ class Template(_Part):
         except ValidationError as error:
             raise explain(error, data, source) from error
         except SheafError as error:
-            code, en, zh = error.args
-            raise TemplateError(code, f"{source}: {en}", f"{source}：{zh}") from error
+            raise TemplateError.of(error.message.about(source)) from error
 
     def to_json(self) -> str:
         return self.model_dump_json(by_alias=True, exclude_defaults=True, indent=2)

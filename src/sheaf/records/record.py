@@ -6,9 +6,13 @@ from enum import StrEnum
 from msgspec import Struct
 
 from sheaf.errors import Message
-from sheaf.records.value import Value
+from sheaf.records.value import Data, Value
 
 Fields = dict[str, Value]
+
+
+def data_by_name(fields: Fields) -> dict[str, Data]:
+    return {name: value.data for name, value in fields.items()}
 
 
 class Status(StrEnum):

@@ -1,6 +1,6 @@
 """A value, and where it came from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
@@ -24,6 +24,11 @@ class Box(NamedTuple):
     top: float
     x1: float
     bottom: float
+
+
+def around(boxes: Iterable[Box]) -> Box:
+    x0, top, x1, bottom = zip(*boxes, strict=True)
+    return Box(min(x0), min(top), max(x1), max(bottom))
 
 
 class Kind(StrEnum):
@@ -62,8 +67,7 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
         first, text = parts[0], "\n".join(part.text for part in parts)
         if first.span is not None:
             return replace(first, text=text, span=(first.span[0], first.span[0] + len(text)))
-        x0s, tops, x1s, bottoms = zip(*(part.box for part in parts if part.box), strict=True)
-        return replace(first, text=text, box=Box(min(x0s), min(tops), max(x1s), max(bottoms)))
+        return replace(first, text=text, box=around(part.box for part in parts if part.box))
 
 
 class Alternative(Struct, frozen=True, omit_defaults=True):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from sheaf.documents.characters import ems, is_wide
-from sheaf.documents.model import Block, Document, Page, around
-from sheaf.records.value import Box
+from sheaf.documents.model import Block, Document, Page
+from sheaf.records.value import Box, around
 
 # In ems: one for a Chinese character, half for a letter.
 ENOUGH = 250  # Blocks are gathered up to about this, which an embedding model reads whole.

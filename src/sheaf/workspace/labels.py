@@ -73,8 +73,7 @@ def _typed(data: Data, column: Column, file: str) -> Data:
     try:
         return entry.parse(data, column)
     except SheafError as error:
-        said = error.message
-        raise SheafError(said.code, f"{file}: {said.en}", f"{file}：{said.zh}") from None
+        raise SheafError.of(error.message.about(file)) from None
 
 
 def inputs_for(labelled: list[Labelled], folder: Path, library: Library) -> list[Record]:

@@ -7,6 +7,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from sheaf.errors import SheafError
+from sheaf.fields.learning.examples import MOST_EXAMPLES
 from sheaf.records.record import Source
 from sheaf.records.value import Data, Value
 
@@ -14,8 +15,6 @@ if TYPE_CHECKING:
     from sheaf.fields.template import Template
     from sheaf.tables.history import Correction
     from sheaf.workspace.workspace import Workspace
-
-MOST_AT_ONCE = 12  # Of a large paste, only so many rows teach: a rule keeps no more examples.
 
 
 class Teacher:
@@ -46,7 +45,7 @@ class Teacher:
                     document = self._workspace.documents.document(source)
                     self._services.layouts.unteach(template, document, undone)
                 given = {column: value for column, value in values.items() if value.edited}
-                if given and turn < MOST_AT_ONCE:
+                if given and turn < MOST_EXAMPLES:  # Of a large paste, a rule would keep no more.
                     self.learn(template, source, given)
         for table, template in tables.items():
             self.reread(table, template)

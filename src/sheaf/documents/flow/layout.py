@@ -10,8 +10,8 @@ from sheaf.documents import limits
 from sheaf.documents.flow.content import Grid, Item, PageBreak, Paragraph, TextBox
 from sheaf.documents.flow.grids import PlacedCell, bands, column_edges, place_band
 from sheaf.documents.flow.typeset import typeset
-from sheaf.documents.model import Block, BlockKind, Cell, Line, Page, Rule, Table, around
-from sheaf.records.value import Box
+from sheaf.documents.model import Block, BlockKind, Cell, Line, Page, Rule, Table
+from sheaf.records.value import Box, around
 
 WIDTH, HEIGHT, MARGIN = 595.0, 842.0, 54.0
 # A page grows, so that a form is not cut where Word would not cut it.

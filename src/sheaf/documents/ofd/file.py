@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 from sheaf.documents import problems
 from sheaf.documents.characters import plain
-from sheaf.documents.model import Attachment, Entry, around
+from sheaf.documents.model import Attachment, Entry
 from sheaf.documents.ofd.drawing import MM, Painter, glyphs, numbers, text_box
 from sheaf.documents.package import Element, Package, local, resolve
 from sheaf.documents.pdf.canvas import Canvas
 from sheaf.documents.pdf.file import PdfFile
 from sheaf.documents.reading import Extras, PictureReader, Reading
+from sheaf.records.value import around
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -11,7 +11,7 @@ from sheaf.fields.reader.names import A_COMPANY, company_likeness, rest_of_name
 from sheaf.fields.reader.parts import Part, parts_of
 from sheaf.fields.reader.words import DIGIT, HAN, LETTER
 from sheaf.fields.vocabulary.matcher import is_label
-from sheaf.records.value import Box, Evidence
+from sheaf.records.value import Box, Evidence, around
 
 # Distances are in line heights.
 SAME_ROW = 0.4  # The share of the lower height that two spots on one row have in common.
@@ -114,10 +114,7 @@ class Spot:
 
 
 def _around(boxes: Sequence[Box]) -> Box:
-    if len(boxes) == 1:
-        return boxes[0]
-    x0, top, x1, bottom = zip(*boxes, strict=True)
-    return Box(min(x0), min(top), max(x1), max(bottom))
+    return boxes[0] if len(boxes) == 1 else around(boxes)  # Nearly every spot is one line.
 
 
 def join(spots: Sequence[Spot]) -> Spot:

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sheaf.errors import Language, Message
-from sheaf.records.record import Fields, Record, Status
+from sheaf.records.record import Record, Status, data_by_name
 from sheaf.records.schema import Balance, Column, Schema
 from sheaf.records.value import Data, Evidence, Kind, Value
 from sheaf.tables.balances import TITLE, balances
@@ -227,8 +227,8 @@ def result_row(record: Record, names: Sequence[str], language: Language = "en") 
     return row | {
         "status": record.status.value,
         "reason": record.reason.text(language) if record.reason else None,
-        "fields": dict.fromkeys(names if read else ()) | _data(fields),
-        "items": [_data(item) for item in record.items],
+        "fields": dict.fromkeys(names if read else ()) | data_by_name(fields),
+        "items": [data_by_name(item) for item in record.items],
         "review": record.review,
         **({"flags": flags} if (flags := _flags(record, language)) else {}),
         "evidence": {n: _evidence(value.evidence) for n, value in fields.items() if value.evidence},
@@ -242,10 +242,6 @@ def _flags(record: Record, language: Language) -> dict[str, Data]:
     if reasons := " ".join(dict.fromkeys(in_items)):
         flags["items"] = reasons
     return flags
-
-
-def _data(fields: Fields) -> dict[str, Data]:
-    return {name: value.data for name, value in fields.items()}
 
 
 def _evidence(evidence: Evidence) -> dict[str, Data]:

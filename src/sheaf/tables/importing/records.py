@@ -83,8 +83,7 @@ def _label(line: dict[str, Entry], schema: Schema) -> Label | None:
         sound = (c for c in schema.columns if c.name in line and not _is_spoiled(line[c.name]))
         fields = {column.name: entry.parse(data_of(line[column.name]), column) for column in sound}
     except SheafError as error:
-        said = error.message
-        raise SheafError(said.code, f"{file}: {said.en}", f"{file}：{said.zh}") from None
+        raise SheafError.of(error.message.about(file)) from None
     return Label(file, text_of(line.get(PART.name)) or None, fields)
 
 
